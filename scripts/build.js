@@ -1,0 +1,54 @@
+// Builds dist/: the kernels, the bundled JavaScript and, with --types, the declarations.
+import { execFileSync } from 'node:child_process'
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)))
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
+
+async function compileKernels() {
+  const { default: asc } = await import('assemblyscript/asc')
+  const { default: binaryen } = await import('assemblyscript/binaryen')
+  // Node does not inline WebAssembly calls, and the compiler's own threshold leaves them in the inner loops.
+  const inlineSmallFunctions = {
+    afterCompile(module) {
+      binaryen.setAlwaysInlineMaxSize(300)
+      module.runPasses(['inlining'])
+    },
+  }
+  // The warnings are about calling vector functions from JavaScript, and about 64-bit addresses. We do neither.
+  const flags =
+    '-O3 --enable simd --runtime minimal --noAssert --use abort= --maximumMemory 32768 --bindings raw --disableWarning 112 --disableWarning 201'
+  const { error } = await asc.main(['kernels/index.ts', '-o', 'dist/kernels.wasm', ...flags.split(' ')], {
+    stderr: process.stderr,
+    transforms: [inlineSmallFunctions],
+  })
+  if (error) throw error
+}
+
+if (readdirSync('kernels').some((name) => changedAt(`kernels/${name}`) > changedAt('dist/kernels.wasm'))) {
+  await compileKernels()
+}
+
+// Every run loads these. As hundreds of files they cost a tenth of a second in each thread; bundled, a few milliseconds.
+const BUNDLED = ['yargs', 'zod', 'yaml', 'hyparquet', 'p-limit']
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
+for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/${name}`)
+await build({
+  entryPoints: { lookalike: 'jobs/lookalike.ts', index: 'src/index.ts', worker: 'src/threads/worker.ts' },
+  outdir: 'dist',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  // The build of yaml for Node is CommonJS, which cannot be trimmed; its other build is the same code as modules.
+  alias: { yaml: './node_modules/yaml/browser/index.js' },
+  logLevel: 'warning',
+})
+
+if (process.argv.includes('--types')) {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' })
+}
