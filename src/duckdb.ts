@@ -1,0 +1,40 @@
+import type { DuckDBConnection } from '@duckdb/node-api'
+import type { Run } from './run.js'
+
+const MEMORY_LIMIT = '768MB'
+
+/** A DuckDB of its own, in bounded memory, that spills into the run's temporary folder and downloads nothing. */
+export async function withDuckDb<Result>(run: Run, work: (db: DuckDBConnection) => Promise<Result>): Promise<Result> {
+  const { DuckDBInstance } = await import('@duckdb/node-api')
+  const instance = await DuckDBInstance.create(':memory:', {
+    threads: String(run.pool.size),
+    memory_limit: MEMORY_LIMIT,
+    temp_directory: run.temporaryPath('spill'),
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+  })
+  const db = await instance.connect()
+  const interrupt = (): void => db.interrupt()
+  run.signal?.addEventListener('abort', interrupt)
+  try {
+    return await work(db)
+  } finally {
+    run.signal?.removeEventListener('abort', interrupt)
+    db.closeSync()
+    instance.closeSync()
+    run.signal?.throwIfAborted()
+  }
+}
+
+export function sqlText(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`
+}
+
+export function sqlName(name: string): string {
+  return `"${name.replaceAll('"', '""')}"`
+}
+
+/** A path for one of DuckDB's readers, which would otherwise take `g[1].csv` as a glob. */
+export function sqlPath(path: string): string {
+  return sqlText(path.replace(/[*?[]/g, '[$&]'))
+}

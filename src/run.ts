@@ -1,0 +1,95 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { availableParallelism, tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { Pool } from './threads/pool.js'
+
+export interface Warning {
+  code: string
+  message: string
+}
+
+export interface Progress {
+  /** What is being done, in words: `Scoring the base`. */
+  step: string
+  /** Rows done so far, and in all. */
+  done: number
+  total: number
+}
+
+export interface Hooks {
+  signal?: AbortSignal
+  onProgress?: (progress: Progress) => void
+}
+
+/** What the steps of one command share: threads, a private temporary folder, timings and warnings. */
+export class Run {
+  readonly pool: Pool
+  readonly signal?: AbortSignal
+  /** Seconds for each step. */
+  readonly timings: Record<string, number> = {}
+  /** Those that concern every audience. */
+  readonly warnings: Warning[] = []
+  private readonly onProgress: Hooks['onProgress']
+  private readonly cleanUps: (() => unknown)[] = []
+  private folder?: string
+  private files = 0
+
+  constructor(threads: number | undefined, { signal, onProgress }: Hooks) {
+    this.pool = new Pool(threads ?? availableParallelism(), signal)
+    this.signal = signal
+    this.onProgress = onProgress
+    this.atEnd(() => this.pool.close())
+  }
+
+  /** An unused path in a folder that only this account can read, and that is removed at the end. */
+  temporaryPath(name: string): string {
+    if (!this.folder) {
+      const folder = mkdtempSync(join(tmpdir(), 'lookalike-'))
+      this.cleanUps.unshift(() => rmSync(folder, { recursive: true, force: true }))
+      this.folder = folder
+    }
+    return join(this.folder, `${this.files++}-${name}`)
+  }
+
+  /** Clean-ups run in reverse order, whether or not the run succeeds. */
+  atEnd(cleanUp: () => unknown): void {
+    this.cleanUps.push(cleanUp)
+  }
+
+  async timed<Result>(step: string, work: () => Result | Promise<Result>): Promise<Result> {
+    this.signal?.throwIfAborted()
+    const start = performance.now()
+    const result = await work()
+    this.timings[step] = Math.round((this.timings[step] ?? 0) * 1000 + performance.now() - start) / 1000
+    return result
+  }
+
+  /** A callback for the rows done in one step. */
+  progress(step: string, total: number): (done: number) => void {
+    this.onProgress?.({ step, done: 0, total })
+    return (done) => this.onProgress?.({ step, done: Math.min(done, total), total })
+  }
+
+  async end(): Promise<void> {
+    const cleanUp = this.cleanUps.pop()
+    if (!cleanUp) return
+    try {
+      await cleanUp()
+    } finally {
+      await this.end()
+    }
+  }
+}
+
+export async function withRun<Result>(
+  threads: number | undefined,
+  hooks: Hooks,
+  work: (run: Run) => Promise<Result>,
+): Promise<Result> {
+  const run = new Run(threads, hooks)
+  try {
+    return await work(run)
+  } finally {
+    await run.end()
+  }
+}

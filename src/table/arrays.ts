@@ -1,0 +1,124 @@
+export type Numbers = Uint8Array | Int32Array | Float64Array
+
+function like<Items extends Numbers>(model: Items, length: number): Items {
+  return new (model.constructor as new (length: number) => Items)(length)
+}
+
+/** A typed array that grows as it is appended to. */
+export class Growing<Items extends Numbers> {
+  items: Items
+  length = 0
+
+  constructor(Type: new (length: number) => Items) {
+    this.items = new Type(64)
+  }
+
+  private makeRoom(more: number): void {
+    if (this.length + more <= this.items.length) return
+    const wider = like(this.items, Math.max(this.length + more, this.length * 2))
+    wider.set(this.view())
+    this.items = wider
+  }
+
+  push(value: number): void {
+    this.makeRoom(1)
+    this.items[this.length++] = value
+  }
+
+  append(values: ArrayLike<number>): void {
+    this.makeRoom(values.length)
+    this.items.set(values, this.length)
+    this.length += values.length
+  }
+
+  view(): Items {
+    return this.items.subarray(0, this.length) as Items
+  }
+}
+
+/** One array from several, of which there is at least one. */
+export function joined<Items extends Numbers>(pieces: Items[]): Items {
+  if (pieces.length === 1) return pieces[0]
+  const whole = like(
+    pieces[0],
+    pieces.reduce((sum, piece) => sum + piece.length, 0),
+  )
+  let at = 0
+  for (const piece of pieces) {
+    whole.set(piece, at)
+    at += piece.length
+  }
+  return whole
+}
+
+/** Offsets (a 0, then where each row ends) for several lists laid end to end. */
+export function joinedOffsets(pieces: Int32Array[]): Int32Array {
+  if (pieces.length === 1) return pieces[0]
+  const whole = new Int32Array(pieces.reduce((sum, piece) => sum + piece.length - 1, 1))
+  let row = 0
+  for (const piece of pieces) {
+    const before = whole[row]
+    for (let i = 1; i < piece.length; i++) whole[++row] = before + piece[i]
+  }
+  return whole
+}
+
+export function taken<Items extends Numbers>(values: Items, positions: Int32Array): Items {
+  const out = like(values, positions.length)
+  for (let i = 0; i < positions.length; i++) out[i] = values[positions[i]]
+  return out
+}
+
+export function takenOffsets(offsets: Int32Array, rows: Int32Array): Int32Array {
+  const out = new Int32Array(rows.length + 1)
+  for (let i = 0; i < rows.length; i++) out[i + 1] = out[i] + offsets[rows[i] + 1] - offsets[rows[i]]
+  return out
+}
+
+/** A loop copies up to this many items faster than `set` does. */
+const SHORT_LIST_ITEMS = 48
+
+/** The items of the given rows of a list, of which there are `total`. */
+export function takenItems<Items extends Numbers>(
+  values: Items,
+  offsets: Int32Array,
+  rows: Int32Array,
+  total: number,
+): Items {
+  const out = like(values, total)
+  for (let i = 0, at = 0; i < rows.length; i++) {
+    const start = offsets[rows[i]]
+    const end = offsets[rows[i] + 1]
+    if (end - start > SHORT_LIST_ITEMS) {
+      out.set(values.subarray(start, end), at)
+      at += end - start
+    } else for (let item = start; item < end; item++) out[at++] = values[item]
+  }
+  return out
+}
+
+/** 0, 1, … count - 1. */
+export function range(count: number): Int32Array {
+  const out = new Int32Array(count)
+  for (let i = 0; i < count; i++) out[i] = i
+  return out
+}
+
+/** The positions below `count` that pass a test. */
+export function positionsWhere(count: number, passes: (position: number) => boolean): Int32Array {
+  const out = new Int32Array(count)
+  let found = 0
+  for (let i = 0; i < count; i++) if (passes(i)) out[found++] = i
+  return out.subarray(0, found)
+}
+
+/** How many of the ascending `values` are below `value`. */
+export function countBelow(values: ArrayLike<number>, value: number): number {
+  let low = 0
+  for (let high = values.length; low < high; ) {
+    const middle = (low + high) >>> 1
+    if (values[middle] < value) low = middle + 1
+    else high = middle
+  }
+  return low
+}

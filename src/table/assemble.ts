@@ -1,0 +1,96 @@
+import { InputError, quote } from '../errors.js'
+import { LIMITS } from '../limits.js'
+import { formatCount } from '../wording.js'
+import { readFooter } from './parquet/footer.js'
+import { type Column, columnKey, type InputFile, type Part, type Table, type ValueType } from './table.js'
+
+/** One Parquet file of a table. */
+export interface Piece {
+  file: InputFile
+  /** The user's file, where this one is its conversion. */
+  origin?: string
+  /** Values that hold for all its rows, as the keys of a Hive folder do. */
+  constants?: Record<string, string | null>
+}
+
+function commonType(a: ValueType, b: ValueType): ValueType {
+  if (a === b) return a
+  const both = (...types: ValueType[]): boolean => types.includes(a) && types.includes(b)
+  if (both('integer', 'float', 'decimal')) return 'float'
+  return both('date', 'timestamp') ? 'timestamp' : 'text'
+}
+
+/** The columns of several files, matched by name. */
+class Columns {
+  readonly all: Column[] = []
+  private readonly byKey = new Map<string, number>()
+
+  /** Adds a file's columns, and returns where each is. A name that repeats within the file gets a suffix. */
+  add(columns: Column[], path: string): number[] {
+    const used = new Set<string>()
+    return columns.map(({ name: given, type, nesting, unsupported }) => {
+      let name = given.trim()
+      for (let copy = 2; used.has(columnKey(name)); copy++) name = `${given.trim()}_${copy}`
+      const key = columnKey(name)
+      used.add(key)
+      const position = this.byKey.get(key) ?? this.all.push({ name, type, nesting }) - 1
+      this.byKey.set(key, position)
+      const column = this.all[position]
+      if (unsupported) column.unsupported = unsupported
+      if (!column.unsupported && column.nesting !== nesting) {
+        throw new InputError(
+          `${path}: column ${quote(name)} is nested differently from the files before it. Export them alike.`,
+        )
+      }
+      column.type = commonType(column.type, type)
+      return position
+    })
+  }
+}
+
+/** Reads the footers of Parquet files, and makes one table of them. */
+export function assembleTable(name: string, pieces: Piece[], inputs: InputFile[]): Table {
+  const columns = new Columns()
+  const parts: Part[] = []
+  let rows = 0
+  for (const { file, origin, constants = {} } of pieces) {
+    const footer = readFooter(file)
+    const stored = new Set(footer.columns.map((column) => columnKey(column.name)))
+    const keys = Object.keys(constants).filter((key) => !stored.has(columnKey(key)))
+    const keyColumns = keys.map((key): Column => ({ name: key, type: 'text', nesting: 'none' }))
+    // A file without rows may have been written without types, so it has a say only when there is no other.
+    if (!footer.groups.length && pieces.length > 1) continue
+    const positions = columns.add([...footer.columns, ...keyColumns], origin ?? file.path)
+    if (columns.all.length > LIMITS.columns) {
+      throw new InputError(
+        `${name} has over ${formatCount(LIMITS.columns)} columns, the limit. Export fewer, or fold flags into a list of tags.`,
+      )
+    }
+    let firstFileRow = 0
+    for (const group of footer.groups) {
+      const sources: Part['sources'] = []
+      const own = [...group.sources, ...keys.map((key) => ({ constant: constants[key] }))]
+      for (const [i, source] of own.entries()) sources[positions[i]] = source
+      parts.push({ file, origin, firstRow: rows, firstFileRow, rows: group.rows, sources })
+      firstFileRow += group.rows
+      rows += group.rows
+    }
+  }
+  if (rows > LIMITS.rows) {
+    throw new InputError(
+      `${name} has over ${formatCount(LIMITS.rows)} rows, the limit on one machine. Use --engine spark.`,
+    )
+  }
+  return { name, columns: columns.all, parts, rows, inputs }
+}
+
+/** The table with one more column, which counts its rows from 1. */
+export function withRowNumbers(table: Table, name: string): Table {
+  const position = table.columns.length
+  const parts = table.parts.map((part) => {
+    const sources = [...part.sources]
+    sources[position] = { rowNumbers: true }
+    return { ...part, sources }
+  })
+  return { ...table, parts, columns: [...table.columns, { name, type: 'integer', nesting: 'none' }] }
+}

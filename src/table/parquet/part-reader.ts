@@ -1,0 +1,93 @@
+import { quote } from '../../errors.js'
+import { type Arena, heap, integersAt, type Region } from '../../kernels/memory.js'
+import { type Chunk, fileOf, type Leaf, type Part, type Table } from '../table.js'
+import { ChunkReader } from './chunk-reader.js'
+import { OpenFile } from './file.js'
+import { type Reader, SLAB_VALUES, type Slab } from './reader.js'
+
+export const TEXT_LEAF: Leaf = { type: 'text', physical: 'BYTE_ARRAY', width: 0, defined: 0, repeated: false }
+const INTEGER_LEAF: Leaf = { type: 'integer', physical: 'INT32', width: 4, defined: 0, repeated: false }
+
+/** A column that is not stored. `make` gives the values for some rows. */
+function madeUp(make: (firstRow: number, rows: number) => Omit<Slab, 'count' | 'rows' | 'starts'>): Reader {
+  return {
+    row: 0,
+    skip(this: { row: number }, rows) {
+      this.row += rows
+    },
+    read(rows, visit) {
+      for (let left = rows; left > 0; left -= SLAB_VALUES) {
+        const count = Math.min(left, SLAB_VALUES)
+        visit({ ...make(this.row, count), count, rows: count, starts: 0 })
+        this.skip(count)
+      }
+    },
+  }
+}
+
+/** Lays texts out as entries, and returns their address. */
+export function holdTexts(texts: string[], region: Region): number {
+  const entries = region.reserve(texts.reduce((bytes, text) => bytes + 8 + Buffer.byteLength(text), 0))
+  const { i32, text: memory } = heap()
+  let at = entries + 8 * texts.length
+  texts.forEach((text, i) => {
+    const length = memory.write(text, at)
+    i32[(entries >> 2) + 2 * i] = at
+    i32[(entries >> 2) + 2 * i + 1] = length
+    at += length
+  })
+  return entries
+}
+
+/** Opens the columns of one part. Everything is released with the arena. */
+export class PartReader {
+  readonly part: Part
+  private readonly table: Table
+  private readonly arena: Arena
+  private readonly file: OpenFile
+
+  constructor(table: Table, part: Part, arena: Arena) {
+    this.table = table
+    this.part = part
+    this.arena = arena
+    this.file = arena.own(new OpenFile(part.file))
+  }
+
+  private sourceOf(column: string): Part['sources'][number] {
+    return this.part.sources[this.table.columns.findIndex(({ name }) => name === column)]
+  }
+
+  private stored(chunk: Chunk, column: string): Reader {
+    const place = `${fileOf(this.part)}, column ${quote(column)},`
+    return new ChunkReader(this.file, chunk, this.part.rows, place, this.arena)
+  }
+
+  private constant(text: string | null): Reader {
+    const entries = holdTexts([text ?? ''], this.arena.region())
+    const indices = this.arena.region().hold(new Int32Array(SLAB_VALUES).fill(text === null ? -1 : 0))
+    const dictionary = { size: 1 }
+    return madeUp(() => ({ leaf: TEXT_LEAF, entries, dictionary, indices }))
+  }
+
+  private rowNumbers(): Reader {
+    const entries = this.arena.region().reserve(SLAB_VALUES * 4)
+    return madeUp((firstRow, rows) => {
+      const numbers = integersAt(entries, rows)
+      for (let i = 0; i < rows; i++) numbers[i] = this.part.firstRow + firstRow + i + 1
+      return { leaf: INTEGER_LEAF, entries, indices: 0 }
+    })
+  }
+
+  /** A column's values, or a map's keys. */
+  values(column: string): Reader {
+    const source = this.sourceOf(column) ?? { constant: null }
+    if ('chunk' in source) return this.stored(source.chunk, column)
+    return 'constant' in source ? this.constant(source.constant) : this.rowNumbers()
+  }
+
+  /** A map's values. */
+  weights(column: string): Reader {
+    const source = this.sourceOf(column)
+    return source && 'chunk' in source && source.weights ? this.stored(source.weights, column) : this.constant(null)
+  }
+}

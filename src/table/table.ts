@@ -1,0 +1,113 @@
+import type { CompressionCodec, ParquetType } from 'hyparquet'
+import { InputError, quote } from '../errors.js'
+
+export type ValueType =
+  'text' | 'binary' | 'uuid' | 'boolean' | 'integer' | 'float' | 'decimal' | 'date' | 'timestamp' | 'time'
+
+export interface Column {
+  /** Fields of a struct are columns of their own, named `a.b`. */
+  name: string
+  /** Of the values, of a list's items, or of a map's keys. */
+  type: ValueType
+  nesting: 'none' | 'list' | 'map'
+  /** Why it cannot be read, if so. */
+  unsupported?: string
+}
+
+/** How one file stores a column's values. */
+export interface Leaf {
+  type: ValueType
+  physical: ParquetType
+  /** Bytes in a value; 0 where that varies. */
+  width: number
+  unsigned?: boolean
+  /** Digits after a decimal's point, or after the point of a time in seconds. */
+  scale?: number
+  /** The definition level of a value that is present. */
+  defined: number
+  repeated: boolean
+}
+
+/** The bytes of one leaf in one row group. */
+export interface Chunk {
+  leaf: Leaf
+  codec: CompressionCodec
+  start: number
+  end: number
+}
+
+/** Where a part's values of a column come from. A map has its keys in `chunk` and its values in `weights`. */
+export type Source = { chunk: Chunk; weights?: Chunk } | { constant: string | null } | { rowNumbers: true }
+
+/** A file as it was when the run began. */
+export interface InputFile {
+  path: string
+  bytes: number
+  modifiedMs: number
+}
+
+/** A row group. */
+export interface Part {
+  file: InputFile
+  /** The name by which the user knows the file, where `file` is our conversion of it. */
+  origin?: string
+  /** The position of its first row in the table, and in its file. */
+  firstRow: number
+  firstFileRow: number
+  rows: number
+  /** In the order of the table's columns. A column that the file lacks has none. */
+  sources: (Source | undefined)[]
+}
+
+/** Parquet files read as one table. Plain data, so that it can be sent to a worker. */
+export interface Table {
+  /** As the user named it. */
+  name: string
+  columns: Column[]
+  parts: Part[]
+  rows: number
+  /** The user's own files. */
+  inputs: InputFile[]
+}
+
+/** Names that differ only in letter case, spacing or underscores are one column. */
+export function columnKey(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '')
+}
+
+export function findColumn(table: Pick<Table, 'columns'>, name: string): Column | undefined {
+  const exact = table.columns.find((column) => column.name === name)
+  if (exact) return exact
+  const key = columnKey(name)
+  return table.columns.find((column) => columnKey(column.name) === key)
+}
+
+const LISTED_COLUMNS = 30
+
+export function listColumns(table: Pick<Table, 'columns'>): string {
+  const names = table.columns.slice(0, LISTED_COLUMNS).map((column) => quote(column.name))
+  return names.join(', ') + (table.columns.length > LISTED_COLUMNS ? ', …' : '')
+}
+
+/** The column that `option` names. */
+export function requireColumn(table: Pick<Table, 'name' | 'columns'>, name: string, option: string): Column {
+  const column = findColumn(table, name)
+  if (column) return column
+  throw new InputError(
+    `${table.name} has no column ${quote(name)}, which ${option} names. Its columns are ${listColumns(table)}.`,
+  )
+}
+
+/** The file that holds a part, as the user knows it. */
+export function fileOf(part: Part): string {
+  return part.origin ?? part.file.path
+}
+
+/** "users.parquet, row 7", for a row counted from the start of the table. */
+export function placeOf(table: Table, row: number): string {
+  const part = table.parts.findLast(({ firstRow }) => firstRow <= row) as Part
+  return `${fileOf(part)}, row ${part.firstFileRow + row - part.firstRow + 1}`
+}

@@ -1,0 +1,46 @@
+import { setImmediate as turn } from 'node:timers/promises'
+import { JOBS, type JobName, type Work } from './jobs.js'
+
+/** The places in the counters that the threads of one job share. */
+export const COUNTERS = { nextItem: 0, unitsDone: 1, stopped: 2, length: 3 }
+
+/** Thrown in a thread because another failed, or the run was aborted. */
+export class Stopped extends Error {}
+
+const TURN_EVERY_MS = 40
+
+export interface Order {
+  job: JobName
+  input: unknown
+  counters: Int32Array
+}
+
+/** Does this thread's share of a job. A failure stops the other threads too. */
+export async function carryOut({ job, input, counters }: Order): Promise<unknown> {
+  let lastTurn = performance.now()
+  const work: Work = {
+    *claim(items) {
+      for (
+        let i = Atomics.add(counters, COUNTERS.nextItem, 1);
+        i < items.length;
+        i = Atomics.add(counters, COUNTERS.nextItem, 1)
+      ) {
+        yield items[i]
+      }
+    },
+    async advance(units) {
+      Atomics.add(counters, COUNTERS.unitsDone, units)
+      if (performance.now() - lastTurn > TURN_EVERY_MS) {
+        await turn()
+        lastTurn = performance.now()
+      }
+      if (Atomics.load(counters, COUNTERS.stopped)) throw new Stopped()
+    },
+  }
+  try {
+    return await (await JOBS[job]())(input as never, work)
+  } catch (error) {
+    Atomics.store(counters, COUNTERS.stopped, 1)
+    throw error
+  }
+}

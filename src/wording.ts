@@ -1,0 +1,9 @@
+/** 1234567 as "1,234,567". Intl would do it too, but takes longer to start than a small job takes to run. */
+export function formatCount(count: number): string {
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',')
+}
+
+/** "1 user", "2,000 users". */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`
+}
