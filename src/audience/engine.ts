@@ -1,0 +1,49 @@
+import type { AudiencePlan } from '../config/plan.js'
+import type { Model } from '../crowd/model.js'
+import type { Users } from '../scan/gather.js'
+import type { Sampled } from '../scan/sample-pass.js'
+import type { PlacedProfile } from '../scan/score-pass.js'
+import type { Ranking } from '../scan/top-n.js'
+import type { Reading } from '../table/collector.js'
+import type { Ids } from '../table/ids.js'
+import type { Table } from '../table/table.js'
+
+/** The outcome of pass 1. */
+export interface Gathered extends Sampled {
+  /** The table that the users' `rows` point into: the base, or a copy of just these rows. */
+  table: Table
+  baseRows: number
+  rowsWithoutId: number
+}
+
+/** An audience for pass 2 to fill. */
+export interface Order {
+  plan: AudiencePlan
+  model: Model
+  /** The base's rows that have one of its seed's ids. */
+  seeds: Users
+}
+
+/** The outcome of pass 2 for one audience. */
+export interface Selection {
+  /** The control group included. */
+  ranking: Ranking
+  /** The table that the ranking's `rows` point into, with all the base's columns. */
+  table: Table
+  /** The rank at which each tier was to end. */
+  tierEnds: number[]
+  /** Rows that `where` turned away; of the rest, those on an exclusion list; and those left to choose from. */
+  filtered: number
+  excluded: number
+  eligible: number
+}
+
+/** Runs the two passes over the base, wherever it lies. */
+export interface Engine {
+  base: Pick<Table, 'name' | 'columns' | 'inputs'>
+  /** The name of the id column. */
+  id: string
+  gather(readings: Reading[], seeds: Ids[]): Promise<Gathered>
+  /** One audience's failure is returned in its place, so that it does not stop the others. */
+  select(orders: Order[], profile: PlacedProfile): Promise<(Selection | Error)[]>
+}

@@ -1,0 +1,22 @@
+import type { AudiencePlan } from '../config/plan.js'
+import { SCORE_UNITS } from '../crowd/model.js'
+import { InputError, quote } from '../errors.js'
+import { countOf } from '../wording.js'
+
+/** The rank at which each tier ends. */
+export function tierEnds({ name, n }: AudiencePlan, eligible: number): number[] {
+  if (!eligible) throw new InputError(`No user is eligible for ${quote(name)}. Check its seed, --where and --exclude.`)
+  // The margin keeps 0.57% of 10,000 from being rounded down to 56.
+  const ends = n.map((size) => ('users' in size ? size.users : Math.floor((eligible * size.percent) / 100 + 1e-6)))
+  if (ends.some((end, i) => end <= (ends[i - 1] ?? 0))) {
+    throw new InputError(
+      `--n comes to ${ends.join(', ')} of ${countOf(eligible, 'eligible user')} for ${quote(name)}. Each size must be above 0, and above the one before.`,
+    )
+  }
+  return ends
+}
+
+/** The least score to deliver, in millionths. */
+export function scoreFloor({ min_score = 0 }: AudiencePlan): number {
+  return Math.ceil(min_score * SCORE_UNITS - 1e-6)
+}

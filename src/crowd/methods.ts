@@ -1,0 +1,5 @@
+import { mean } from './mean.js'
+import type { Method } from './method.js'
+
+export const METHODS = { mean } satisfies Record<string, Method>
+export const DEFAULT_METHOD: keyof typeof METHODS = 'mean'

@@ -1,0 +1,104 @@
+import type { Feature } from '../features/feature.js'
+
+export const MODEL_FORMAT_VERSION = 1
+
+/** What each value of a column adds to a user's squared norm, and to the dot product with each crowd vector. */
+export interface Lookup {
+  squares: number[]
+  /** dots[crowd vector][value]. */
+  dots: number[][]
+}
+
+/** A number falls in the bin given by the count of edges below it. The entry after the last bin is for a missing one. */
+export interface Bins extends Lookup {
+  edges: number[]
+}
+
+/** The lookup has an entry for each of `values`, then one for any other value, then one for a missing value. */
+export interface Labels extends Lookup {
+  values: string[]
+}
+
+/** z = (x - mean) × scale, or 0 if x is missing, adds z² to the squared norm and z × dots[k] to dot product k. */
+export interface NumberTerm {
+  shape: 'number'
+  column: string
+  mean: number
+  scale: number
+  dots: number[]
+}
+
+export interface BinsTerm extends Bins {
+  shape: 'bins'
+  column: string
+}
+
+export interface CategoryTerm extends Labels {
+  shape: 'category'
+  column: string
+}
+
+/**
+ * A tag's value t is 1, or the sum of its weights raised to `power`, times its gain. With `unit`, the values are then
+ * divided by √Σt². The list adds Σ t × (the tag's lookup entries), and `square` × Σt² more to the squared norm.
+ * The entry for a missing value is not used.
+ */
+export interface TagsTerm extends Labels {
+  shape: 'tags'
+  column: string
+  power: 1 | 0.5 | 0
+  /** One for each of `values`, then one for any other. Without them, all are 1. */
+  gains?: number[]
+  unit: boolean
+  square: number
+  /** Adds the number of distinct tags as a binned number. */
+  length?: Bins
+}
+
+/** Each of the vector's numbers is treated as a NumberTerm. */
+export interface VectorTerm {
+  shape: 'vector'
+  column: string
+  mean: number[]
+  scale: number[]
+  /** dots[crowd vector][position]. */
+  dots: number[][]
+}
+
+export type Term = NumberTerm | BinsTerm | CategoryTerm | TagsTerm | VectorTerm
+
+/** One crowd vector, of length 1. A user's fit to it is slope × cosine + intercept. */
+export interface Persona {
+  slope: number
+  intercept: number
+}
+
+/**
+ * All that scoring needs, as plain JSON. Summing the terms gives a user's squared norm and dot products. Then
+ *   cosine = dot / √(squared norm + damping), fit = the greatest over the personas, score = 0.5 + 0.5 × spread × fit,
+ * kept within 0 and 1. A user whose vector is zero scores 0.
+ * The models of one run have the same features and terms, and agree on whatever goes into the norm.
+ */
+export interface Model {
+  format_version: typeof MODEL_FORMAT_VERSION
+  method: string
+  features: Feature[]
+  /** In the order of their columns' names. */
+  terms: Term[]
+  damping: number
+  personas: Persona[]
+  spread: number
+}
+
+/** Scores are ranked and written in millionths. */
+export const SCORE_UNITS = 1_000_000
+
+/** A fit as a score in millionths. A zero vector's fit is -Infinity. */
+export function scoreOf(model: Model, fit: number): number {
+  return Math.round(Math.min(Math.max(0.5 + 0.5 * model.spread * fit, 0), 1) * SCORE_UNITS)
+}
+
+/** A fit that is no greater than any that reaches this score. */
+export function leastFit(model: Model, score: number): number {
+  return score <= 0 ? Number.NEGATIVE_INFINITY : ((score - 1) / SCORE_UNITS - 0.5) / (0.5 * model.spread)
+}

@@ -1,0 +1,52 @@
+import type { BaseOptions, FeatureSettings } from '../config/plan.js'
+import { InputError, quote } from '../errors.js'
+import { naturalReading, type Reading } from '../table/collector.js'
+import { type Column, columnKey, requireColumn, type Table } from '../table/table.js'
+import { shapeOf } from './kinds.js'
+
+/** A column that may become a feature, with what the config says of it. */
+export interface Candidate extends Reading {
+  settings: FeatureSettings
+}
+
+export interface Candidates {
+  /** In name order, which is the order in which scores are summed. */
+  candidates: Candidate[]
+  /** The reason for each column that is left out before any value is read. */
+  ignored: Map<string, string>
+}
+
+function readingOf(column: Column, { kind }: FeatureSettings, table: string): Reading {
+  if (!kind || kind === 'ignore') return naturalReading(column)
+  const shape = shapeOf({ kind })
+  const fits = column.nesting === 'none' || shape === 'tags' || (shape === 'vector' && column.nesting === 'list')
+  if (column.unsupported || !fits) {
+    const cause = column.unsupported ?? `it holds ${column.nesting}s`
+    throw new InputError(
+      `${table}: column ${quote(column.name)} cannot be of kind ${kind}, since ${cause}. Change \`features\` in the config.`,
+    )
+  }
+  return shape === 'category' || shape === 'tags' ? { column, as: 'text' } : naturalReading(column)
+}
+
+/** Sorts out the columns by their names, their types and the options. */
+export function candidatesOf(table: Pick<Table, 'name' | 'columns'>, id: string, options: BaseOptions): Candidates {
+  const unwanted = new Set(options.ignore.map((name) => requireColumn(table, name, '--ignore')))
+  const listed = new Map(
+    Object.entries(options.features).map(([name, settings]) => [
+      requireColumn(table, name, '`features` in the config'),
+      settings,
+    ]),
+  )
+  const candidates: Candidate[] = []
+  const ignored = new Map<string, string>()
+  for (const column of table.columns) {
+    if (column.name === id) continue
+    const settings = listed.get(column) ?? {}
+    if (unwanted.has(column) || settings.kind === 'ignore') ignored.set(column.name, 'ignored on request')
+    else if (column.unsupported && !settings.kind) ignored.set(column.name, column.unsupported)
+    else candidates.push({ ...readingOf(column, settings, table.name), settings })
+  }
+  candidates.sort((a, b) => (columnKey(a.column.name) < columnKey(b.column.name) ? -1 : 1))
+  return { candidates, ignored }
+}

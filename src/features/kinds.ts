@@ -1,0 +1,26 @@
+import { category } from './category.js'
+import { date } from './date.js'
+import type { Feature, Kind } from './feature.js'
+import { number } from './number.js'
+import { tags } from './tags.js'
+import { vector } from './vector.js'
+
+export const KINDS: Record<Feature['kind'], Kind> = { number, date, category, tags, vector }
+
+export function shapeOf(feature: Pick<Feature, 'kind'>): Kind['shape'] {
+  return KINDS[feature.kind].shape
+}
+
+/** The numbers that the config says are missing values. */
+export function missingNumbers(feature: Feature): number[] {
+  const kind = KINDS[feature.kind]
+  if (!('toNumber' in kind)) return []
+  const parse = kind.toNumber({ ...feature, missing: [] })
+  return (feature.missing ?? []).flatMap((value) => {
+    try {
+      return [typeof value === 'number' ? value : parse(value)]
+    } catch {
+      return []
+    }
+  })
+}

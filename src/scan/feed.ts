@@ -1,0 +1,84 @@
+import { InputError, quote } from '../errors.js'
+import { encode } from '../features/encode.js'
+import { shapeOf } from '../features/kinds.js'
+import { type Address, type Arena, heap, integersAt, kernels, type Region, withArena } from '../kernels/memory.js'
+import { range } from '../table/arrays.js'
+import { Collector } from '../table/collector.js'
+import { numberDecoder, SlabDecoder, TextCells } from '../table/parquet/decoders.js'
+import type { PartReader } from '../table/parquet/part-reader.js'
+import type { Reader, Slab } from '../table/parquet/reader.js'
+import type { Column } from '../table/table.js'
+import { type Cells, cellRegions, seriesCells } from './cells.js'
+import type { TermScorer } from './terms.js'
+
+/** Gives the cells of the next so many rows of a column. */
+export type Feed = (rows: number) => Cells
+
+/** Decodes the next rows of a reader into `out`, and their offsets into `offsets` if that is given. */
+function cellReader(reader: Reader, decoder: SlabDecoder, out: Region): (rows: number, offsets: Address) => number {
+  let count = 0
+  let offsetsAt = 0
+  const visit = (slab: Slab): void => {
+    const start = out.reserve((count + slab.count) * decoder.cellBytes) + count * decoder.cellBytes
+    decoder.decode(slab, slab.indices, slab.count, start)
+    if (offsetsAt) {
+      // A file that lacks the column gives one missing value for each row.
+      if (!slab.leaf.repeated) integersAt(offsetsAt, slab.rows).set(range(slab.rows))
+      kernels.shifted(slab.leaf.repeated ? slab.starts : offsetsAt, slab.rows, count, offsetsAt)
+      offsetsAt += 4 * slab.rows
+    }
+    count += slab.count
+  }
+  return (rows, offsets) => {
+    count = 0
+    offsetsAt = offsets
+    reader.read(rows, visit)
+    if (offsets) heap().i32[offsetsAt >> 2] = count
+    return count
+  }
+}
+
+/** Stored values go straight to cells. */
+function directFeed({ maker }: TermScorer, column: Column, part: PartReader, from: number, arena: Arena): Feed {
+  const open = (reader: Reader, decoder: SlabDecoder, out: Region): ReturnType<typeof cellReader> => {
+    reader.skip(from)
+    return cellReader(reader, decoder, out)
+  }
+  const values = open(part.values(column.name), new SlabDecoder(maker.decoder, arena, 'all'), cellRegions.values)
+  const numbers = (): SlabDecoder =>
+    new SlabDecoder(numberDecoder(arena.own(new TextCells(8, () => Number.NaN))), arena, 'all')
+  const weights = column.nesting === 'map' ? open(part.weights(column.name), numbers(), cellRegions.weights) : undefined
+  return (rows) => {
+    const offsets = column.nesting === 'none' ? 0 : cellRegions.offsets.reserve(4 * (rows + 1))
+    const count = values(rows, offsets)
+    if (weights && weights(rows, 0) !== count) {
+      throw new InputError(
+        `The keys and values of the map ${quote(column.name)} do not pair up. Export the table again.`,
+      )
+    }
+    return { values: cellRegions.values.at, offsets, weights: weights ? cellRegions.weights.at : 0 }
+  }
+}
+
+/** Cells of text that hold whole lists are gathered and encoded, as the sample's are. */
+function parsingFeed({ feature, maker }: TermScorer, column: Column, part: PartReader, from: number): Feed {
+  const readers = [part.values(column.name)]
+  let next = from
+  return (rows) =>
+    withArena((arena) => {
+      const collector = new Collector({ column, as: 'text' }, arena)
+      collector.add(
+        readers,
+        range(rows).map((row) => next + row),
+      )
+      next += rows
+      return seriesCells(maker, encode(feature, collector.series()), 0, rows)
+    })
+}
+
+/** Feeds a term its column of a part, starting at row `from`. */
+export function feedOf(term: TermScorer, column: Column, part: PartReader, from: number, arena: Arena): Feed {
+  const shape = shapeOf(term.feature)
+  const needsParsing = column.nesting === 'none' && (shape === 'tags' || shape === 'vector')
+  return needsParsing ? parsingFeed(term, column, part, from) : directFeed(term, column, part, from, arena)
+}

@@ -1,0 +1,130 @@
+import type { Profile } from '../crowd/method.js'
+import { scoreOf } from '../crowd/model.js'
+import { BadRow } from '../errors.js'
+import { Arena } from '../kernels/memory.js'
+import type { Run } from '../run.js'
+import { positionsWhere, taken } from '../table/arrays.js'
+import { inColumn } from '../table/bad-values.js'
+import type { Base } from '../table/open-base.js'
+import { PartReader } from '../table/parquet/part-reader.js'
+import { type Column, findColumn, placeOf } from '../table/table.js'
+import type { Work } from '../threads/jobs.js'
+import { Candidates } from './candidates.js'
+import { admits, type Entry } from './contest.js'
+import { feedOf } from './feed.js'
+import { frameFits, Scorer } from './scorer.js'
+import { type Slice, slicesOf, threadsFor } from './slices.js'
+import { type Ranking, ranked } from './top-n.js'
+
+interface ScoreInput extends Base {
+  slices: Slice[]
+  entries: Entry[]
+  disjoint: boolean
+}
+
+const MOST_WAITING_CANDIDATES = 32_768
+
+async function scoreSlice(
+  { table, id }: Base,
+  { part, from, to }: Slice,
+  scorer: Scorer,
+  candidates: Candidates,
+  work: Work,
+): Promise<void> {
+  const arena = new Arena()
+  let row = from
+  try {
+    const reader = new PartReader(table, part, arena)
+    const idReader = reader.values(id)
+    const columns = scorer.terms.map(({ feature }) => findColumn(table, feature.column) as Column)
+    const feeds = scorer.terms.map((term, i) => feedOf(term, columns[i], reader, from, arena))
+    while (row < to) {
+      const count = Math.min(scorer.windowRows, to - row)
+      scorer.score(count, (i) => inColumn(table, [part], columns[i].name, () => feeds[i](count)))
+      candidates.sift(part.firstRow + row, count)
+      row += count
+      if (row === to || candidates.count > MOST_WAITING_CANDIDATES) candidates.settle(idReader, part.firstRow)
+      await work.advance(count)
+    }
+  } catch (error) {
+    throw error instanceof BadRow ? error.at(placeOf(table, part.firstRow + row + error.position)) : error
+  } finally {
+    arena.free()
+  }
+}
+
+/** For each audience, users who may be among its best, in no order. */
+export async function scoreJob(input: ScoreInput, work: Work): Promise<Ranking[][]> {
+  const arena = new Arena()
+  try {
+    const scorer = new Scorer(
+      input.entries.map((entry) => entry.model),
+      arena,
+    )
+    const candidates = new Candidates(input.entries, input.disjoint, scorer, arena)
+    for (const slice of work.claim(input.slices)) {
+      await scoreSlice(input, slice, scorer, candidates, work)
+      for (const { maker } of scorer.terms) maker.trim()
+    }
+    return candidates.tops.map((top) => top.pieces)
+  } finally {
+    arena.free()
+  }
+}
+
+/** The sample, with each user's row in the base. */
+export interface PlacedProfile extends Profile {
+  rows: Int32Array
+}
+
+/** The guess rests on about this many sampled users above the cut, and allows for four standard deviations. */
+const USERS_FOR_A_GUESS = 400
+
+/** For each audience, a score that a few more users reach than it needs. Starting from it spares most of the ranking. */
+function guessFloors(entries: Entry[], disjoint: boolean, profile: PlacedProfile): number[] {
+  const smallest = Math.min(...entries.map((entry) => entry.size))
+  const count = Math.min(profile.rows.length, Math.ceil((USERS_FOR_A_GUESS * profile.baseRows) / smallest))
+  const fits = frameFits(
+    entries.map((entry) => entry.model),
+    profile.sample,
+    count,
+  )
+  return entries.map(({ model, size, floor }, k) => {
+    const admitted = positionsWhere(count, (i) => admits(entries, disjoint, k, profile.rows[i], (j) => fits[j][i]))
+    const expected = (size * count) / profile.baseRows
+    const place = admitted.length - Math.ceil(expected + 4 * Math.sqrt(expected) + 5)
+    return place < 0 ? floor : Math.max(floor, scoreOf(model, taken(fits[k], admitted).sort()[place]))
+  })
+}
+
+/** Pass 2: scores every row once for all audiences, and returns the best eligible users of each, in order. */
+export async function scorePass(
+  { table, id }: Base,
+  entries: Entry[],
+  disjoint: boolean,
+  profile: PlacedProfile,
+  run: Run,
+): Promise<Ranking[]> {
+  const scan = async (floors: number[]): Promise<Ranking[]> => {
+    const input = {
+      table,
+      id,
+      disjoint,
+      slices: slicesOf(table, run.pool.size),
+      entries: entries.map((entry, k) => ({ ...entry, floor: floors[k] })),
+    }
+    const sharing = { threads: threadsFor(table), onProgress: run.progress('Scoring the base', table.rows) }
+    const found = await run.pool.share('score', input, sharing)
+    return entries.map(({ size }, k) =>
+      ranked(
+        found.flatMap((thread) => thread[k]),
+        size,
+      ),
+    )
+  }
+  const floors = entries.map((entry) => entry.floor)
+  const guesses = table.rows > profile.rows.length ? guessFloors(entries, disjoint, profile) : floors
+  const rankings = await scan(guesses)
+  const guessedTooHigh = rankings.some(({ rows }, k) => rows.length < entries[k].size && guesses[k] > floors[k])
+  return guessedTooHigh ? scan(floors) : rankings
+}

@@ -1,0 +1,146 @@
+import type { Bins, BinsTerm, CategoryTerm, NumberTerm, TagsTerm, Term, VectorTerm } from '../crowd/model.js'
+import type { Feature } from '../features/feature.js'
+import { wrongLength } from '../features/vector.js'
+import { type Address, type Arena, integersAt, kernels, numbersAt, Region } from '../kernels/memory.js'
+import { binCells, binner, type CellMaker, type Cells, cellRegions, labelCells, numberCells } from './cells.js'
+import { laneTable, Vocabulary } from './lanes.js'
+
+/** Where the terms add up: `stride` bytes of lanes for each row of a window. */
+export interface Sums {
+  at: Address
+  stride: number
+}
+
+/** The same term of every model in a run, ready for the kernels. */
+export interface TermScorer {
+  feature: Feature
+  maker: CellMaker
+  add(cells: Cells, rows: number): void
+}
+
+type Builder<Kind extends Term> = (
+  terms: Kind[],
+  feature: Feature,
+  sums: Sums,
+  arena: Arena,
+) => Omit<TermScorer, 'feature'>
+
+const scratch = new Region()
+
+function tableAdder(table: Float64Array, sums: Sums, arena: Arena): (cells: Address, rows: number) => void {
+  const at = arena.region().hold(table)
+  return (cells, rows) => kernels.addRows(sums.at, sums.stride, cells, rows, at)
+}
+
+function binTable(bins: Bins[]): Float64Array {
+  return laneTable(bins, bins[0].edges.length + 2, (_, row) => row)
+}
+
+const number: Builder<NumberTerm> = (terms, feature, sums, arena) => {
+  const [{ mean, scale }] = terms
+  const dots = arena.region().hold(Float64Array.from([0, ...terms.flatMap((term) => term.dots), 0]))
+  return {
+    maker: numberCells(feature, arena),
+    add: ({ values }, rows) => kernels.addNumbers(sums.at, sums.stride, values, rows, mean, scale, dots),
+  }
+}
+
+const bins: Builder<BinsTerm> = (terms, feature, sums, arena) => {
+  const add = tableAdder(binTable(terms), sums, arena)
+  return { maker: binCells(feature, terms[0].edges, arena), add: ({ values }, rows) => add(values, rows) }
+}
+
+const category: Builder<CategoryTerm> = (terms, feature, sums, arena) => {
+  const { rowOf, other, entryOf } = new Vocabulary(terms)
+  const add = tableAdder(laneTable(terms, other + 1, entryOf), sums, arena)
+  return {
+    maker: labelCells(feature, { keyOf: (label) => rowOf.get(label) ?? other }, arena),
+    add: ({ values }, rows) => add(values, rows),
+  }
+}
+
+/** The kernels count the values that they have seen in 32 bits, so they start again well before that overflows. */
+const VALUES_BETWEEN_RESETS = 2 ** 30
+
+const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
+  const [{ unit, square, power, gains: given, length }] = terms
+  const { rowOf, other, entryOf } = new Vocabulary(terms)
+  const rows = laneTable(terms, other + 1, entryOf).fill(0, 0, sums.stride / 8)
+  const table = kernels.newTagTable(arena.region().hold(rows), other, unit, square)
+  arena.own({ free: () => kernels.release(table) })
+  const gains = arena.region().hold(Float64Array.from({ length: other + 1 }, (_, row) => given?.[entryOf(0, row)] ?? 1))
+  const toBins = length && binner(length.edges, arena)
+  const addLengths = length && tableAdder(binTable(terms.map((term) => term.length as Bins)), sums, arena)
+
+  const madeUp = new Map<string, number>()
+  const keyOf = (label: string): number => {
+    const key = rowOf.get(label) ?? madeUp.get(label)
+    return key ?? (madeUp.set(label, other + madeUp.size).get(label) as number)
+  }
+  const lastSeen = arena.region()
+  let keyRoom = 0
+  let seen = 0
+  return {
+    maker: labelCells(feature, { keyOf, madeUp }, arena),
+    add({ values, offsets, weights }, count) {
+      const items = integersAt(offsets, count + 1)[count]
+      seen += items + count
+      if (other + madeUp.size > keyRoom || seen > VALUES_BETWEEN_RESETS) {
+        seen = items + count
+        keyRoom = other + 2 * madeUp.size
+        kernels.resetSeen(table, lastSeen.reserve(keyRoom * 4), keyRoom)
+      }
+      const lengths = scratch.reserve(count * 8)
+      if (weights || given) {
+        if (!weights) numbersAt(cellRegions.weights.reserve(items * 8), items).fill(Number.NaN)
+        const amounts = weights || cellRegions.weights.at
+        // Without weights, a tag is 1 however often it repeats.
+        kernels.addWeightedTags(
+          table,
+          sums.at,
+          sums.stride,
+          values,
+          offsets,
+          count,
+          lengths,
+          amounts,
+          gains,
+          weights ? power : 0,
+        )
+      } else kernels.addTags(table, sums.at, sums.stride, values, offsets, count, lengths)
+      if (toBins && addLengths) addLengths(toBins(lengths, count, lengths), count)
+    },
+  }
+}
+
+const vector: Builder<VectorTerm> = (terms, feature, sums, arena) => {
+  const [{ mean, scale }] = terms
+  const crowds = terms.flatMap((term) => term.dots)
+  const table = arena.region().hold(Float64Array.from([mean, scale, ...crowds].flat()))
+  return {
+    maker: numberCells(feature, arena),
+    add({ values, offsets }, rows) {
+      const work = scratch.reserve(mean.length * 8)
+      const bad = kernels.addVectors(
+        sums.at,
+        sums.stride,
+        values,
+        offsets,
+        rows,
+        mean.length,
+        table,
+        crowds.length,
+        work,
+      )
+      if (bad < 0) return
+      const [start, end] = integersAt(offsets + 4 * bad, 2)
+      throw wrongLength(feature, bad, end - start)
+    },
+  }
+}
+
+const BUILDERS = { number, bins, category, tags, vector }
+
+export function termScorer(terms: Term[], feature: Feature, sums: Sums, arena: Arena): TermScorer {
+  return { feature, ...(BUILDERS[terms[0].shape] as Builder<Term>)(terms, feature, sums, arena) }
+}
