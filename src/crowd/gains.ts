@@ -1,0 +1,70 @@
+import { normalise } from '../features/category.js'
+import type { Feature } from '../features/feature.js'
+import { wordsOf } from '../features/words.js'
+import { rowCount, type TextSeries } from '../table/series.js'
+import type { TagsTerm } from './model.js'
+
+/** How many of the sample's rows have each of its labels. */
+export function rowsWith({ codes, labels }: TextSeries): Map<string, number> {
+  const counts = new Int32Array(labels.length)
+  for (let i = 0; i < codes.length; i++) counts[codes[i]]++
+  return new Map(labels.map((label, code) => [label, counts[code]]))
+}
+
+/** The inverse document frequency, as Lucene's ClassicSimilarity and scikit-learn have it. */
+export function idf(rowsWithTag: number, rows: number): number {
+  return 1 + Math.log((rows + 1) / (rowsWithTag + 1))
+}
+
+/** The config's boosts, spelled as labels. Each word of a boosted phrase has its boost. */
+export function boostsOf({ kind, boost = {} }: Feature): Map<string, number> {
+  const spell = kind === 'text' ? wordsOf : (tag: string): string[] => [normalise(tag)]
+  return new Map(Object.entries(boost).flatMap(([given, times]) => spell(given).map((label) => [label, times])))
+}
+
+/** What each tag or word of a column is multiplied by. */
+export interface Gains {
+  byLabel: Map<string, number>
+  /** Of every other label. */
+  other: number
+}
+
+/** idf × boost for a text or tags feature, from its encoded sample alone. Undefined where every gain is 1. */
+export function gainsOf(feature: Feature, sample: TextSeries): Gains | undefined {
+  const weighted = (feature.weighting ?? (feature.kind === 'text' ? 'tfidf' : 'tf')) === 'tfidf'
+  const boosts = boostsOf(feature)
+  if (!weighted && !boosts.size) return undefined
+  const rows = rowCount(sample)
+  // A word that the sample lacks is taken to be as rare as its rarest, so the model need not list those.
+  const other = weighted ? idf(Math.min(rows, 1), rows) : 1
+  const byLabel = new Map<string, number>()
+  if (weighted) for (const [label, count] of rowsWith(sample)) if (count > 1) byLabel.set(label, idf(count, rows))
+  for (const [label, times] of boosts) byLabel.set(label, (byLabel.get(label) ?? other) * times)
+  return { byLabel, other }
+}
+
+/** An encoded series whose weights are the values that the scan will see: (weight ^ power) × gain. */
+export function gained(series: TextSeries, { byLabel, other }: Gains, power: TagsTerm['power'] = 1): TextSeries {
+  const { codes, weights: given } = series
+  const gains = Float64Array.from(series.labels, (label) => byLabel.get(label) ?? other)
+  const weights = new Float64Array(codes.length)
+  for (let i = 0; i < codes.length; i++) {
+    const weight = given ? given[i] : 1
+    weights[i] = gains[codes[i]] * (power === 1 ? weight : weight > 0 ? weight ** power : 0)
+  }
+  return { ...series, weights }
+}
+
+/**
+ * A term that was fitted to `gained` series, with its gains. It gets an entry for every label that has a gain of its
+ * own, since those count in the norm whatever the seed.
+ */
+export function withGains(term: TagsTerm, { byLabel, other }: Gains): TagsTerm {
+  const known = new Set(term.values)
+  const added = [...byLabel.keys()].filter((label) => !known.has(label))
+  const values = term.values.concat(added)
+  const widened = (entries: number[]): number[] =>
+    entries.slice(0, known.size).concat(new Array(added.length).fill(entries[known.size]), entries.slice(known.size))
+  const gains = values.map((label) => byLabel.get(label) ?? other).concat(other)
+  return { ...term, values, gains, squares: widened(term.squares), dots: term.dots.map(widened) }
+}

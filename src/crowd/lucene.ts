@@ -1,0 +1,89 @@
+import { InputError } from '../errors.js'
+import type { Feature } from '../features/feature.js'
+import type { Inference } from '../features/infer.js'
+import { shapeOf } from '../features/kinds.js'
+import { rowCount, seriesOf, type TextSeries } from '../table/series.js'
+import { boostsOf, idf, rowsWith } from './gains.js'
+import type { Method } from './method.js'
+import { MODEL_FORMAT_VERSION, type TagsTerm } from './model.js'
+
+/** Only text and tags can be searched. `base` is the table's name. */
+export function searchable<Found extends Inference>(inference: Found, base: string): Found {
+  const features = inference.features.filter((feature) => shapeOf(feature) === 'tags')
+  if (!features.length) {
+    throw new InputError(
+      `${base} has no text or tags column, which --method lucene needs. Give one that kind under \`features\` in the config.`,
+    )
+  }
+  const others = inference.features.filter((feature) => !features.includes(feature))
+  const reasons = others.map(({ column }) => [column, '--method lucene matches only text and tags'] as const)
+  return { ...inference, features, ignored: new Map([...inference.ignored, ...reasons]) }
+}
+
+interface QueryTerm {
+  label: string
+  idf: number
+  boost: number
+}
+
+/** For each label, the weight of the heaviest seed that has it, where the heaviest of all weighs 1. */
+function labelWeights({ codes, labels, offsets, weights: counts }: TextSeries, seeds?: Float64Array): Float64Array {
+  const starts = offsets as Int32Array
+  const heaviest = seeds?.reduce((a, b) => Math.max(a, b)) ?? 1
+  const weights = new Float64Array(labels.length)
+  for (let row = 0; row + 1 < starts.length; row++) {
+    for (let i = starts[row]; i < starts[row + 1]; i++) {
+      if (!counts || counts[i] > 0) weights[codes[i]] = Math.max(weights[codes[i]], (seeds?.[row] ?? 1) / heaviest)
+    }
+  }
+  return weights
+}
+
+/** Returns what turns a seed's column into its part of the query. A term whose boost is 0 is no part of it. */
+function queryMaker(feature: Feature, sample: TextSeries): (seed: TextSeries, weights?: Float64Array) => QueryTerm[] {
+  const counts = rowsWith(sample)
+  const boosts = boostsOf(feature)
+  return (seed, seedWeights) => {
+    const weights = labelWeights(seed, seedWeights)
+    return seed.labels
+      .map((label, code) => ({
+        label,
+        idf: feature.weighting === 'tf' ? 1 : idf(counts.get(label) ?? 0, rowCount(sample)),
+        boost: feature.weight * (boosts.get(label) ?? 1) * weights[code],
+      }))
+      .filter(({ boost }) => boost > 0)
+  }
+}
+
+/** A list of √tf has the length √(terms in the row), so the first term sums relevance and the second the matches. */
+function termsOf(column: string, query: QueryTerm[], queryNorm: number, queryTerms: number): TagsTerm[] {
+  const entries = (value: (term: QueryTerm) => number): number[] => query.map(value).concat(0, 0)
+  const zeros = entries(() => 0)
+  const shared = { shape: 'tags' as const, column, values: query.map(({ label }) => label), squares: zeros, square: 0 }
+  return [
+    { ...shared, power: 0.5, unit: true, dots: [entries((term) => term.idf ** 2 * term.boost * queryNorm), zeros] },
+    { ...shared, power: 0, unit: false, dots: [zeros, entries(() => 1 / queryTerms)] },
+  ]
+}
+
+/** Lucene's classic formula. The seed's distinct words and tags are the query, and each column is a field. */
+export const lucene: Method = ({ features, sample }) => {
+  const makers = features.map((feature) => queryMaker(feature, seriesOf(sample, feature.column) as TextSeries))
+  return ({ frame, weights }) => {
+    const queries = features.map(({ column }, i) => makers[i](seriesOf(frame, column) as TextSeries, weights))
+    const all = queries.flat()
+    if (!all.length)
+      throw new InputError('The seed has no word or tag for --method lucene to search for. Check its text and `boost`.')
+    const queryNorm = 1 / Math.sqrt(all.reduce((sum, term) => sum + (term.idf * term.boost) ** 2, 0))
+    return {
+      format_version: MODEL_FORMAT_VERSION,
+      method: 'lucene',
+      features,
+      terms: features.flatMap(({ column }, i) => termsOf(column, queries[i], queryNorm, all.length)),
+      product: true,
+      damping: 0,
+      personas: [],
+      spread: 1,
+    }
+  }
+}
