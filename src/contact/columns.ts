@@ -1,0 +1,104 @@
+import { type Column, requireColumn, type Table } from '../table/table.js'
+
+/** The names that each field goes by, in lower case and with nothing between the words. */
+const NAMES = {
+  email: /^(e?mail|emailaddr(ess)?|courriel|correo|邮箱|电子邮箱|电子邮件|邮件|邮箱地址)$/,
+  phone:
+    /^((phone|telephone|tel|mobile|mobilephone|cell|cellphone|sms|whatsapp)(number|num|no|nr|e164)?|contactnumber|msisdn|telefon|手机|手机号|手机号码|电话|电话号码|联系电话)$/,
+  country: /^(country(code|iso2?|name|region)?|国家)$/,
+  first_name: /^(firstname|givenname|forename|fname|fn|名)$/,
+  last_name: /^(lastname|surname|familyname|lname|ln|姓)$/,
+  zip: /^(zip|zipcode|postcode|postalcode|邮编|邮政编码)$/,
+  city: /^(city|town|城市)$/,
+  state: /^((state|province)(code)?|省|省份)$/,
+  idfa: /^(idfa|ios(ad|advertising)id)$/,
+  gaid: /^(gaid|aaid|googleaid|gpsadid|(google|android)(ad|advertising)id)$/,
+  /** An IDFA or a GAID, in a column that does not say which. */
+  madid: /^(madid|maid|ifa|adid|(mobile)?(advertising|advertiser|device)id|mobileadid)$/,
+  imei: /^imei$/,
+  oaid: /^oaid$/,
+}
+
+export type ContactField = keyof typeof NAMES
+export const CONTACT_FIELDS = Object.keys(NAMES) as ContactField[]
+
+/** The fields that single out a person. Values of one family can be compared, whichever field holds them. */
+export const FAMILIES = {
+  email: 'email',
+  phone: 'phone',
+  idfa: 'device',
+  gaid: 'device',
+  madid: 'device',
+  imei: 'device',
+  oaid: 'device',
+} as const
+export type Identifier = keyof typeof FAMILIES
+
+export function isIdentifier(field: string | undefined): field is Identifier {
+  return field !== undefined && field in FAMILIES
+}
+
+const HASHED = /sha(256|1)?|md5|hash(ed)?|digest/
+const HASH_WORDS = new RegExp(`^(${HASHED.source})+|(${HASHED.source})+$`, 'g')
+/** Words that say whose value it is, or which of theirs. */
+const QUALIFIERS =
+  /^(user|customer|client|member|contact|subscriber|account|primary|secondary|main|other|alt|alternate|home|work|business|personal|billing|shipping|default|address|用户|客户|会员)+/
+const OTHER_PERSONAL =
+  /^((full|nick|display|screen|middle|maiden|real|login)?name|(street|postal|mailing|ip)?(address|addr)(line)?|street|ip|ssn|passport(no|number)?|iban|idfv|androidid|cookie(id)?|openid|unionid|姓名|名字|昵称|地址|收货地址|身份证|身份证号)$/
+
+/** The name, and the same without the words around it: `Billing_Email_2_SHA256` is also `email`. */
+function spellingsOf(name: string): string[] {
+  return [name, name.slice(name.lastIndexOf('.') + 1)].flatMap((each) => {
+    const letters = each
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[^\p{L}\d]/gu, '')
+    const bare = letters.replace(HASH_WORDS, '').replace(/(?<!\d)\d$/, '')
+    return [letters, bare, bare.replace(QUALIFIERS, '')]
+  })
+}
+
+/** The field that a column's name stands for, if any. */
+export function contactFieldOf(name: string): ContactField | undefined {
+  const spellings = spellingsOf(name)
+  return CONTACT_FIELDS.find((field) => spellings.some((each) => NAMES[field].test(each)))
+}
+
+export function isNamedAsDigest(name: string): boolean {
+  return HASHED.test(name.toLowerCase())
+}
+
+export type ContactSettings = Partial<Record<ContactField, string>>
+
+/** The field of a column. Flags and dates are named like fields too, as `email` for a consent is, but hold none. */
+export function fieldOfColumn({ name, type, nesting, unsupported }: Column): ContactField | undefined {
+  if (unsupported || nesting === 'map' || ['boolean', 'date', 'timestamp', 'time'].includes(type)) return undefined
+  return contactFieldOf(name)
+}
+
+/** Each field's columns, the best first: the one that `contact` names, or else the most plainly named. */
+export type ContactColumns = Partial<Record<ContactField, Column[]>>
+
+export function contactColumns(table: Pick<Table, 'name' | 'columns'>, settings: ContactSettings = {}): ContactColumns {
+  const found: ContactColumns = {}
+  const named = new Set<Column>()
+  for (const [field, name] of Object.entries(settings)) {
+    const column = requireColumn(table, name, '`contact` in the config')
+    found[field as ContactField] = [column]
+    named.add(column)
+  }
+  const byName = table.columns.toSorted((a, b) => a.name.length - b.name.length || (a.name < b.name ? -1 : 1))
+  for (const column of byName) {
+    const field = named.has(column) ? undefined : fieldOfColumn(column)
+    if (field) found[field] = [...(found[field] ?? []), column]
+  }
+  return found
+}
+
+/** The columns that identify or name a person. Country, state, city and zip are not among them. */
+export function personalColumns(table: Pick<Table, 'name' | 'columns'>, settings?: ContactSettings): Set<Column> {
+  const contact = contactColumns(table, settings)
+  const fields = CONTACT_FIELDS.filter((field) => isIdentifier(field) || field.endsWith('_name'))
+  const others = table.columns.filter(({ name }) => spellingsOf(name).some((each) => OTHER_PERSONAL.test(each)))
+  return new Set([...fields.flatMap((field) => contact[field] ?? []), ...others])
+}

@@ -1,0 +1,84 @@
+import { Arena, withArena } from '../kernels/memory.js'
+import type { Slice } from '../scan/slices.js'
+import { countBelow, range } from '../table/arrays.js'
+import { inColumn } from '../table/bad-values.js'
+import { Collector } from '../table/collector.js'
+import { PartReader } from '../table/parquet/part-reader.js'
+import { type Reader, SLAB_VALUES } from '../table/parquet/reader.js'
+import type { TextSeries } from '../table/series.js'
+import type { Column, Table } from '../table/table.js'
+import type { Work } from '../threads/jobs.js'
+import { countryCode } from './countries.js'
+
+/** Some rows of a table, for the threads to share. */
+export interface Rows {
+  table: Table
+  slices: Slice[]
+  /** Ascending. Without them, every row. */
+  rows?: Int32Array
+}
+
+/** A few thousand rows: few enough that their text never burdens memory. Each column can be read once. */
+export interface Window {
+  /** The part's first row in the table, and the rows counted from there. */
+  firstRow: number
+  rows: Int32Array
+  /** How many of the wanted rows come before these. */
+  before: number
+  /** Runs `read` on a column's reader, and gives any bad value its place. */
+  withReader(column: Column, read: (reader: Reader) => void): void
+  text(column: Column): TextSeries
+}
+
+/** Passes this thread's share of the rows to `visit`. */
+export async function eachWindow(
+  { table, slices, rows: wanted }: Rows,
+  work: Work,
+  visit: (window: Window) => void,
+): Promise<void> {
+  for (const { part, from, to } of work.claim(slices)) {
+    const { firstRow } = part
+    const [start, end] = [from, to].map((row) => (wanted ? countBelow(wanted, firstRow + row) : firstRow + row))
+    const arena = new Arena()
+    try {
+      const file = new PartReader(table, part, arena)
+      const readers = new Map<string, Reader>()
+      const withReader: Window['withReader'] = ({ name }, read) =>
+        inColumn(table, [part], name, () => {
+          const reader = readers.get(name) ?? file.values(name)
+          readers.set(name, reader)
+          read(reader)
+        })
+      for (let before = start; before < end; before += SLAB_VALUES) {
+        const count = Math.min(SLAB_VALUES, end - before)
+        const rows = range(count)
+        for (let i = 0; i < count; i++) rows[i] = (wanted ? wanted[before + i] : before + i) - firstRow
+        const texts = new Map<string, TextSeries>()
+        const text: Window['text'] = (column) =>
+          texts.get(column.name) ??
+          withArena((scratch) => {
+            const collector = new Collector({ column, as: 'text' }, scratch)
+            withReader(column, (reader) => collector.add([reader], rows))
+            const series = collector.series() as TextSeries
+            texts.set(column.name, series)
+            return series
+          })
+        visit({ firstRow, rows, before, withReader, text })
+        await work.advance(count)
+      }
+    } finally {
+      arena.free()
+    }
+  }
+}
+
+/** Each row's country: the one that it names, or `region` if it names none. */
+export function countriesOf(window: Window, column: Column | undefined, region?: string): (string | undefined)[] {
+  if (column?.nesting !== 'none') return new Array(window.rows.length).fill(region)
+  const { codes, labels } = window.text(column)
+  // A country that we do not know is not the region.
+  const known = labels.map(
+    (label) => countryCode(label) ?? (/^\W*(null|n\/a|n|none|unknown)?$/i.test(label) ? region : undefined),
+  )
+  return Array.from(codes, (code) => (code < 0 ? region : known[code]))
+}
