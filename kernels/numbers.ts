@@ -13,8 +13,13 @@ enum Format {
   BigEndian,
 }
 
-const JULIAN_DAY_OF_1970: i32 = 2440588
-const NANOSECONDS_PER_DAY: f64 = 86400e9
+const JULIAN_DAY_OF_1970: i64 = 2440588
+const MICROSECONDS_PER_DAY: i64 = 86400000000
+
+/** An INT96 as microseconds since 1970. The sum wraps round as Spark's does, which undoes its overflow on far dates. */
+export function int96Microseconds(at: usize): i64 {
+  return (<i64>load<i32>(at, 8) - JULIAN_DAY_OF_1970) * MICROSECONDS_PER_DAY + load<i64>(at) / 1000
+}
 
 function half(bits: u32): f64 {
   if ((bits & 0x7c00) === 0x7c00) return NaN
@@ -39,7 +44,7 @@ function numberAt(format: Format, entries: usize, width: u32, index: u32): f64 {
   if (format === Format.Uint64) return <f64>load<u64>(at)
   if (format === Format.Half) return half(load<u16>(at))
   if (format === Format.BigEndian) return bigEndian(at, entryLength(entries, width, index))
-  return <f64>(load<i32>(at, 8) - JULIAN_DAY_OF_1970) + <f64>load<i64>(at) / NANOSECONDS_PER_DAY
+  return <f64>int96Microseconds(at)
 }
 
 /** x + 0x is x for a finite number, and NaN for an infinity. */

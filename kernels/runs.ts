@@ -133,6 +133,32 @@ export function unpack(state: usize, out: usize, count: u32): bool {
   return true
 }
 
+/**
+ * Passes over the next `count` values, and replaces each of the `chosen` positions among them, which ascend, by the
+ * value there. A position of -1 stays. False if the stream ends first, or if a chosen value is not below `limit`.
+ */
+export function unpackChosen(state: usize, count: u32, positions: usize, chosen: u32, limit: u32): bool {
+  const runs = changetype<Runs>(state)
+  const stop = positions + (chosen << 2)
+  for (let read: u32 = 0; read < count; ) {
+    while (!runs.left) if (!nextRun(runs)) return false
+    const take = min(runs.left, count - read)
+    const bits = runs.bits
+    const value = runs.value
+    for (; positions < stop && load<i32>(positions) < <i32>(read + take); positions += 4) {
+      const position = load<i32>(positions)
+      if (position < 0) continue
+      const found = bits ? packedValue(bits, value + position - read, runs.width) : value
+      if (found >= limit) return false
+      store<u32>(positions, found)
+    }
+    if (bits) runs.value = value + take
+    runs.left -= take
+    read += take
+  }
+  return true
+}
+
 /** Passes over the next `count` values if one run shows that they all equal `value`. */
 export function skipRepeated(state: usize, value: u32, count: u32): bool {
   const runs = changetype<Runs>(state)
@@ -142,37 +168,49 @@ export function skipRepeated(state: usize, value: u32, count: u32): bool {
   return true
 }
 
+/** Writes `first` plus the place of each set bit. It writes in fours, since a loop's end is what a processor mispredicts. */
+function writeBitPlaces(out: usize, bits: u64, first: u32): void {
+  do {
+    store<u32>(out, first + <u32>ctz(bits))
+    bits &= bits - 1
+    store<u32>(out, first + <u32>ctz(bits), 4)
+    bits &= bits - 1
+    store<u32>(out, first + <u32>ctz(bits), 8)
+    bits &= bits - 1
+    store<u32>(out, first + <u32>ctz(bits), 12)
+    bits &= bits - 1
+    out += 16
+  } while (bits)
+}
+
 /**
- * Reads repetition levels, at most `values` of them, and stops before the row that would be one more than `rows`.
- * Writes the number of rows begun to `out`, and after it the position of each. Returns the levels read, or -1.
+ * Finds the zeros in a stream of one-bit levels: where rows begin, or where values are missing. Reads at most `values`
+ * levels, and stops before the zero that would be one more than `most`. Writes the number of zeros to `out`, and
+ * after it the position of each. Returns the levels read, or -1 if the stream ends first.
  */
-export function rowStarts(state: usize, out: usize, values: u32, rows: u32): i32 {
+export function findZeros(state: usize, out: usize, values: u32, most: u32): i32 {
   const runs = changetype<Runs>(state)
   let read: u32 = 0
   let found: u32 = 0
-  while (read < values) {
+  while (read < values && found <= most) {
     while (!runs.left) if (!nextRun(runs)) return -1
     let take = min(runs.left, values - read)
+    const to = out + 4 + (found << 2)
+    const position = runs.value
     if (runs.bits) {
       take = min<u32>(take, 56)
-      const position = runs.value
-      let starts = ~(load<u64>(runs.bits + (position >> 3)) >> (position & 7)) & (((<u64>1) << take) - 1)
-      for (; starts && found < rows; starts &= starts - 1) store<u32>(out + (++found << 2), read + <u32>ctz(starts))
-      if (starts) {
-        take = <u32>ctz(starts)
-        values = read + take
-      }
-      runs.value = position + take
-    } else if (runs.value === 0) {
-      if (take > rows - found) {
-        take = rows - found
-        values = read + take
-      }
-      for (let i: u32 = 0; i < take; i++) store<u32>(out + (++found << 2), read + i)
+      const zeros = ~(load<u64>(runs.bits + (position >> 3)) >> (position & 7)) & (((<u64>1) << take) - 1)
+      writeBitPlaces(to, zeros, read)
+      found += <u32>popcnt(zeros)
+    } else if (position === 0) {
+      for (let i: u32 = 0; i < take; i++) store<u32>(to + (i << 2), read + i)
+      found += take
     }
+    if (found > most) take = load<u32>(out + 4 + (most << 2)) - read
+    if (runs.bits) runs.value = position + take
     runs.left -= take
     read += take
   }
-  store<u32>(out, found)
+  store<u32>(out, min(found, most))
   return read
 }

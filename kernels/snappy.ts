@@ -35,7 +35,10 @@ export function unsnappy(at: usize, packedLength: u32, start: usize, length: u32
       } else at += 5
       if (distance - 1 >= out - start || size > stop - out) return false
       const from = out - distance
-      if (distance >= 16 || distance >= size) copyOver(out, from, size)
+      if (size - 4 <= 4 && distance >= size) {
+        // Loading just these bytes lets the processor take them from the store before, as in a column of integers.
+        store<u64>(out, <u64>load<u32>(from) | ((<u64>load<u32>(from + size - 4)) << ((size - 4) << 3)))
+      } else if (distance >= 16 || distance >= size) copyOver(out, from, size)
       else for (let i: u32 = 0; i < size; i++) store<u8>(out + i, load<u8>(from + i))
     }
     out += size

@@ -1,12 +1,17 @@
 // From a page's levels and codes to one cell per value.
 
-export function countEqual(values: usize, count: u32, wanted: u32): u32 {
-  const target = i32x4.splat(wanted)
+/** Writes to `out` how many levels are not `defined`, and after that the position of each. */
+export function findOthers(levels: usize, count: u32, defined: u32, out: usize): void {
+  const target = i32x4.splat(defined)
   let found: u32 = 0
-  let i: u32 = 0
-  for (; i + 4 <= count; i += 4) found += popcnt(i32x4.bitmask(i32x4.eq(v128.load(values + (i << 2)), target)))
-  for (; i < count; i++) found += <u32>(load<u32>(values + (i << 2)) === wanted)
-  return found
+  for (let i: u32 = 0; i < count; i += 16) {
+    const at = levels + (i << 2)
+    const low = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(at), target), i32x4.eq(v128.load(at, 16), target))
+    const high = i16x8.narrow_i32x4_s(i32x4.eq(v128.load(at, 32), target), i32x4.eq(v128.load(at, 48), target))
+    let others = ~i8x16.bitmask(i8x16.narrow_i16x8_s(low, high)) & ((1 << min<u32>(count - i, 16)) - 1)
+    for (; others; others &= others - 1) store<u32>(out + (++found << 2), i + ctz(others))
+  }
+  store<u32>(out, found)
 }
 
 export function allBelow(values: usize, count: u32, limit: u32): bool {
@@ -20,13 +25,34 @@ export function allBelow(values: usize, count: u32, limit: u32): bool {
   return i32x4.all_true(i32x4.lt_u(largest, i32x4.splat(limit)))
 }
 
-/** Turns definition levels into indices, in place: -1 for a missing value, else the next code (or 0, 1, 2…). */
-export function spread(levels: usize, count: u32, defined: u32, codes: usize): void {
-  let next: u32 = 0
-  for (let at = levels, end = levels + (count << 2); at < end; at += 4) {
-    const present = <u32>(load<u32>(at) === defined)
-    store<u32>(at, (codes ? load<u32>(codes + (next << 2)) : next) | (present - 1))
-    next += present
+/** Writes `count` indices: -1 at each of the `missing` positions (a count, then those), and `codes` in order between. */
+export function spread(missing: usize, count: u32, codes: usize, out: usize): void {
+  const gaps = load<u32>(missing)
+  let from: u32 = 0
+  for (let gap: u32 = 0; gap <= gaps; gap++) {
+    const to = gap < gaps ? load<u32>(missing + (gap << 2), 4) : count
+    const source = codes - (gap << 2)
+    let at = from << 2
+    do {
+      v128.store(out + at, v128.load(source + at))
+      v128.store(out + at, v128.load(source + at, 16), 16)
+      v128.store(out + at, v128.load(source + at, 32), 32)
+      v128.store(out + at, v128.load(source + at, 48), 48)
+      at += 64
+    } while (at < to << 2)
+    store<i32>(out + (to << 2), -1)
+    from = to + 1
+  }
+}
+
+/** Replaces ascending positions by their places among the values that are present, and by -1 where `missing`. */
+export function placeAmongPresent(missing: usize, positions: usize, chosen: u32): void {
+  const gaps = load<u32>(missing)
+  let gap: u32 = 0
+  for (const stop = positions + (chosen << 2); positions < stop; positions += 4) {
+    const position = load<u32>(positions)
+    while (gap < gaps && load<u32>(missing + (gap << 2), 4) < position) gap++
+    store<i32>(positions, gap < gaps && load<u32>(missing + (gap << 2), 4) === position ? -1 : position - gap)
   }
 }
 

@@ -1,17 +1,18 @@
-import { Arena, withArena } from '../kernels/memory.js'
+import { Arena } from '../kernels/memory.js'
 import { sortedPositions } from '../kernels/sort.js'
 import type { Run } from '../run.js'
-import { countBelow, Growing, joined, range, taken } from '../table/arrays.js'
-import { inColumn } from '../table/bad-values.js'
+import { countBelow, Growing, range, taken } from '../table/arrays.js'
+import { readColumn } from '../table/bad-values.js'
 import { Collector, type Reading } from '../table/collector.js'
 import { type Ids, joinIds, takeIds } from '../table/ids.js'
 import { IdCollector } from '../table/parquet/id-decoder.js'
-import { PartReader } from '../table/parquet/part-reader.js'
+import type { PartReader } from '../table/parquet/part-reader.js'
 import { pick } from '../table/parquet/pick.js'
-import { type Frame, joinFrames, takeFrame } from '../table/series.js'
-import type { Part, Table } from '../table/table.js'
+import { type Frame, joinSeries, type Series, takeFrame, takeSeries } from '../table/series.js'
+import type { Table } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
-import { type Slice, slicesOf, threadsFor } from './slices.js'
+import { type GatherTask, gatherTasks } from './gather-tasks.js'
+import { type Slice, threadsFor } from './slices.js'
 
 /** Some rows of a table. */
 export interface Users {
@@ -30,95 +31,112 @@ export function takeUsers({ rows, ids, frame }: Users, positions: Int32Array): U
   }
 }
 
-export function joinUsers(pieces: Users[]): Users {
-  return {
-    rows: joined(pieces.map((piece) => piece.rows)),
-    ids: joinIds(pieces.map((piece) => piece.ids)),
-    frame: joinFrames(pieces.map((piece) => piece.frame)),
-  }
-}
-
-/** Collects one thread's users, part by part. */
-export class Gatherer {
-  readonly ids = new IdCollector()
-  private readonly table: Table
-  private readonly arena = new Arena()
-  private readonly rows = new Growing(Int32Array)
-  private readonly collectors: Collector[]
-
-  constructor(table: Table, readings: Reading[]) {
-    this.table = table
-    this.collectors = readings.map((reading) => new Collector(reading, this.arena))
-  }
-
-  /** Reads one column of a part. Only one column's pages are in memory at a time. */
-  inPart(part: Part, column: string, read: (reader: PartReader) => void): void {
-    inColumn(this.table, [part], column, () => withArena((arena) => read(new PartReader(this.table, part, arena))))
-  }
-
-  /** Adds the columns of these rows, which count from the start of the part. */
-  async add({ part, from, to }: Slice, rows: Int32Array, work: Work): Promise<void> {
-    this.rows.append(rows.map((row) => part.firstRow + row))
-    const step = Math.floor((to - from) / (this.collectors.length + 1))
-    for (const collector of this.collectors) {
-      if (rows.length)
-        this.inPart(part, collector.reading.column.name, (reader) => collector.add(collector.open(reader), rows))
-      await work.advance(step)
-    }
-    await work.advance(to - from - step * this.collectors.length)
-  }
-
-  users(): Users {
-    const frame: Frame = new Map(
-      this.collectors.map((collector) => [collector.reading.column.name, collector.series()]),
-    )
-    return { rows: this.rows.view(), ids: this.ids.ids(), frame }
-  }
-
-  free(): void {
-    this.arena.free()
-  }
-}
-
 export interface Wanted {
-  /** Distinct, in any order. Without them, every row. */
+  /** In any order. Without them, every row. */
   rows?: Int32Array
   readings?: Reading[]
   /** The column to read as ids. */
   id?: string
+  /** What to call it in the progress display, if it is to show there. */
+  step?: string
 }
 
-export async function gatherJob(input: Wanted & { table: Table; slices: Slice[] }, work: Work): Promise<Users> {
-  const { table, rows: wanted, id } = input
-  const gatherer = new Gatherer(table, input.readings ?? [])
-  try {
-    for (const slice of work.claim(input.slices)) {
-      const { part, from, to } = slice
-      const within = wanted?.subarray(countBelow(wanted, part.firstRow + from), countBelow(wanted, part.firstRow + to))
-      const rows = within ? within.map((row) => row - part.firstRow) : range(to).subarray(from)
-      if (id !== undefined && rows.length) {
-        gatherer.inPart(part, id, (reader) => pick(reader.values(id), rows, (...values) => gatherer.ids.add(...values)))
-      }
-      await gatherer.add(slice, rows, work)
+interface GatherInput {
+  table: Table
+  tasks: GatherTask[]
+  columns: number
+  /** The rows to read, distinct and ascending, and for each wanted row its place among them. */
+  ascending?: Int32Array
+  order?: Int32Array
+}
+
+function rowsWithin({ part, from, to }: Slice, ascending?: Int32Array): Int32Array {
+  if (!ascending) return range(to).subarray(from)
+  const rows = ascending.slice(countBelow(ascending, part.firstRow + from), countBelow(ascending, part.firstRow + to))
+  for (let i = 0; i < rows.length; i++) rows[i] -= part.firstRow
+  return rows
+}
+
+/** Room for a tenth more than the average, but never more than this on the word of a file. */
+const MOST_EXPECTED_ITEMS = 1 << 25
+
+async function collect(
+  { table, ascending, columns }: GatherInput,
+  task: GatherTask,
+  work: Work,
+): Promise<Series | Ids> {
+  const { column, reading, slices, pieces, itemsPerRow } = task
+  const eachSlice = async (add: (reader: PartReader, rows: Int32Array) => void): Promise<void> => {
+    for (const slice of slices) {
+      const rows = rowsWithin(slice, ascending)
+      if (rows.length) readColumn(table, slice.part, column, (reader) => add(reader, rows))
+      await work.advance(Math.round((slice.to - slice.from) / columns))
     }
-    return gatherer.users()
+  }
+  if (!reading) {
+    const ids = new IdCollector()
+    await eachSlice((reader, rows) => pick(reader.values(column), rows, (...values) => ids.add(...values)))
+    return ids.ids()
+  }
+  const arena = new Arena()
+  try {
+    const rows = Math.min((1.1 * (ascending?.length ?? table.rows)) / pieces, MOST_EXPECTED_ITEMS)
+    const collector = new Collector(reading, arena, { rows, items: Math.min(rows * itemsPerRow, MOST_EXPECTED_ITEMS) })
+    await eachSlice((reader, own) => collector.add(collector.open(reader), own))
+    return collector.series()
   } finally {
-    gatherer.free()
+    arena.free()
   }
 }
 
+/** A column's pieces as one, in the wanted order. */
+function assembled(pieces: (Series | Ids)[], order?: Int32Array): Series | Ids {
+  if ('hashes' in pieces[0]) return order ? takeIds(joinIds(pieces as Ids[]), order) : joinIds(pieces as Ids[])
+  return order ? takeSeries(joinSeries(pieces as Series[]), order) : joinSeries(pieces as Series[])
+}
+
+/** What this thread collected, by the task's position. */
+export async function gatherJob(input: GatherInput, work: Work): Promise<Map<number, Series | Ids>> {
+  const done = new Map<number, Series | Ids>()
+  for (const [i, task] of work.claim([...input.tasks.entries()])) {
+    const piece = await collect(input, task, work)
+    done.set(i, task.pieces === 1 ? assembled([piece], input.order) : piece)
+  }
+  return done
+}
+
+function readingOrder(rows: Int32Array): { ascending: Int32Array; order: Int32Array } {
+  const sorted = sortedPositions(new Float64Array(rows))
+  const ascending = new Growing(Int32Array, rows.length)
+  const order = new Int32Array(rows.length)
+  for (let i = 0; i < sorted.length; i++) {
+    if (!i || rows[sorted[i]] !== rows[sorted[i - 1]]) ascending.push(rows[sorted[i]])
+    order[sorted[i]] = ascending.length - 1
+  }
+  return { ascending: ascending.view(), order }
+}
+
 /** Reads chosen rows and columns of a table, in the order of `wanted.rows`. */
-export async function gather(table: Table, wanted: Wanted, run: Run): Promise<Users> {
-  const ascending = wanted.rows && sortedPositions(Float64Array.from(wanted.rows))
-  const rows = wanted.rows && ascending && taken(wanted.rows, ascending)
-  const input = { ...wanted, rows, table, slices: slicesOf(table, run.pool.size) }
-  const users = joinUsers(
-    await run.pool.share('gather', input, { threads: Math.min(threadsFor(table), input.slices.length) }),
-  )
-  if (!ascending && users.rows.every((row, i) => row === i)) return users
-  const positions = new Int32Array(users.rows.length)
-  sortedPositions(Float64Array.from(users.rows)).forEach((position, i) => {
-    positions[ascending ? ascending[i] : i] = position
-  })
-  return takeUsers(users, positions)
+export async function gather(table: Table, { rows, readings = [], id, step }: Wanted, run: Run): Promise<Users> {
+  const threads = threadsFor(table, run.pool.size)
+  const wanted = [
+    ...readings.map((reading) => ({ column: reading.column.name, reading })),
+    ...(id === undefined ? [] : [{ column: id }]),
+  ]
+  const tasks = gatherTasks(table, wanted, threads)
+  const input: GatherInput = { table, tasks, columns: wanted.length, ...(rows && readingOrder(rows)) }
+  const sharing = {
+    threads: Math.min(threads, tasks.length),
+    onProgress: step ? run.progress(step, table.rows) : undefined,
+  }
+  const done = new Map((await run.pool.share('gather', input, sharing)).flatMap((own) => [...own]))
+  const columnOf = (reading?: Reading): Series | Ids => {
+    const pieces = tasks.flatMap((task, i) => (task.reading === reading ? [done.get(i) as Series | Ids] : []))
+    return pieces.length === 1 ? pieces[0] : assembled(pieces, input.order)
+  }
+  return {
+    rows: rows ?? range(table.rows),
+    ids: id === undefined ? joinIds([]) : (columnOf() as Ids),
+    frame: new Map(readings.map((reading) => [reading.column.name, columnOf(reading) as Series])),
+  }
 }

@@ -1,15 +1,18 @@
-import { heap, Region } from '../kernels/memory.js'
+import { heap, integersAt, kernels, Region, withArena } from '../kernels/memory.js'
 import type { Run } from '../run.js'
-import { Growing, positionsWhere, taken } from '../table/arrays.js'
+import { countBelow, Growing, joined, taken } from '../table/arrays.js'
+import { readColumn } from '../table/bad-values.js'
 import type { Reading } from '../table/collector.js'
-import { IdIndex, powerOfTwo } from '../table/id-index.js'
-import { hashOrder, type Ids, idCount, NO_ID, sameId, takeIds } from '../table/ids.js'
+import { powerOfTwo } from '../table/id-index.js'
+import { hashOrder, type Ids, idCount, joinIds, NO_ID, sameId, takeIds } from '../table/ids.js'
 import type { Base } from '../table/open-base.js'
-import { hashIds } from '../table/parquet/id-decoder.js'
-import { type Reader, SLAB_VALUES } from '../table/parquet/reader.js'
+import { hashIds, IdCollector } from '../table/parquet/id-decoder.js'
+import { SLAB_VALUES, type Slab } from '../table/parquet/reader.js'
 import { addRow, emptyRowSet, type RowSet } from '../table/row-set.js'
+import { sliceSeries } from '../table/series.js'
+import type { Table } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
-import { Gatherer, joinUsers, takeUsers, type Users } from './gather.js'
+import { gather, type Users } from './gather.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
 
 export const SAMPLE_ROWS = 100_000
@@ -20,75 +23,94 @@ export function sampleCeiling(baseRows: number): number {
   return Math.min(Math.floor(share * 2 ** 32) - 2 ** 31, NO_ID.high)
 }
 
-const FILTER_BITS_PER_ID = 64
+const FILTER_BITS_PER_ID = 32
 
-/** The bits of a filter's word that stand for a hash. With three, about one stranger in 3,000 passes. */
-function filterBits(high: number): number {
-  return (1 << high) | (1 << (high >> 5)) | (1 << (high >> 10))
-}
-
-/** A Bloom filter of the seeds' hashes, in which a look-up reads one word. */
+/** A Bloom filter of the seeds' hashes, as kernels/filter.ts reads it. */
 function filterOf(seeds: Ids[]): Int32Array {
-  const count = seeds.reduce((sum, ids) => sum + idCount(ids), 0)
-  const filter = new Int32Array(new SharedArrayBuffer(powerOfTwo((count * FILTER_BITS_PER_ID) / 32) * 4))
-  for (const { hashes } of seeds) {
-    for (let i = 0; i < hashes.length; i += 2) filter[hashes[i] & (filter.length - 1)] |= filterBits(hashes[i + 1])
-  }
-  return filter
+  const hashes = joined([new Int32Array(), ...seeds.map((ids) => ids.hashes)])
+  const words = powerOfTwo(((hashes.length / 2) * FILTER_BITS_PER_ID) / 32)
+  return withArena((arena) => {
+    const filter = arena.region().reserve(4 * words)
+    kernels.fillFilter(arena.region().hold(hashes), hashes.length / 2, filter, words)
+    return integersAt(filter, words).slice()
+  })
 }
 
 interface SampleInput extends Base {
   slices: Slice[]
-  readings: Reading[]
+  ceiling: number
   filter: Int32Array
   withoutId: RowSet
 }
 
-const chosen = new Region().reserve(SLAB_VALUES * 4)
+/** Users who may be in the sample or in a seed. */
+type Shortlist = Omit<Users, 'frame'>
 
-/** Collects the ids that may be sampled or seeds, and returns their rows. */
-function chooseRows(reader: Reader, { part, from, to }: Slice, input: SampleInput, gatherer: Gatherer): Int32Array {
-  const { filter, withoutId } = input
-  const ceiling = sampleCeiling(input.table.rows)
-  const mask = filter.length - 1
+const passing = new Region().reserve(SLAB_VALUES * 4)
+
+export async function sampleJob(
+  { table, id, slices, ceiling, filter, withoutId }: SampleInput,
+  work: Work,
+): Promise<Shortlist> {
+  const ids = new IdCollector()
   const rows = new Growing(Int32Array)
-  let first = from
-  reader.skip(from)
-  reader.read(to - from, (slab) => {
-    const hashes = hashIds(slab, slab.indices, slab.count) >> 2
+  const filterRegion = new Region()
+  const filterAt = filterRegion.hold(filter)
+  let first = 0
+  const visit = (slab: Slab): void => {
+    const hashes = hashIds(slab, slab.indices, slab.count)
+    const count = kernels.passingHashes(hashes, slab.count, ceiling, filterAt, filter.length, passing)
     const { i32 } = heap()
-    const { count, indices } = slab
-    let found = 0
+    let kept = 0
     for (let i = 0; i < count; i++) {
-      const low = i32[hashes + 2 * i]
-      const high = i32[hashes + 2 * i + 1]
-      const bits = filterBits(high)
-      if (high === NO_ID.high && low === NO_ID.low) addRow(withoutId, part.firstRow + first + i)
-      else if (high <= ceiling || (filter[low & mask] & bits) === bits) {
-        rows.push(first + i)
-        i32[(chosen >> 2) + found++] = indices ? i32[(indices >> 2) + i] : i
+      const position = i32[(passing >> 2) + i]
+      const hash = (hashes >> 2) + 2 * position
+      if (i32[hash + 1] === NO_ID.high && i32[hash] === NO_ID.low) addRow(withoutId, first + position)
+      else {
+        rows.push(first + position)
+        i32[(passing >> 2) + kept++] = slab.indices ? i32[(slab.indices >> 2) + position] : position
       }
     }
-    gatherer.ids.add(slab, chosen, found)
-    first += count
-  })
-  return rows.view()
+    ids.add(slab, passing, kept)
+    first += slab.count
+  }
+  try {
+    for (const { part, from, to } of work.claim(slices)) {
+      first = part.firstRow + from
+      readColumn(table, part, id, (reader) => {
+        const values = reader.values(id)
+        values.skip(from)
+        values.read(to - from, visit)
+      })
+      await work.advance(to - from)
+    }
+  } finally {
+    filterRegion.free()
+  }
+  return { rows: rows.view(), ids: ids.ids() }
 }
 
-export async function sampleJob(input: SampleInput, work: Work): Promise<Users> {
-  const gatherer = new Gatherer(input.table, input.readings)
-  try {
-    for (const slice of work.claim(input.slices)) {
-      let rows: Int32Array = new Int32Array()
-      gatherer.inPart(slice.part, input.id, (reader) => {
-        rows = chooseRows(reader.values(input.id), slice, input, gatherer)
-      })
-      await gatherer.add(slice, rows, work)
+/** The positions of the sample, and then of each seed's users, all in hash order. */
+function sortOut(ids: Ids, seeds: Ids[], ceiling: number): Int32Array[] {
+  const order = hashOrder(ids)
+  const highs = new Int32Array(order.length)
+  for (let i = 0; i < order.length; i++) highs[i] = ids.hashes[2 * order[i] + 1]
+  const members = (seed: Ids): Int32Array => {
+    const found = new Growing(Int32Array, idCount(seed))
+    let at = 0
+    // Both lists are in hash order, so the search goes on from the last match, and a repeated id matches once.
+    for (const i of hashOrder(seed)) {
+      const high = seed.hashes[2 * i + 1]
+      while (highs[at] < high) at++
+      for (let next = at; highs[next] === high; next++) {
+        if (!sameId(ids, order[next], seed, i)) continue
+        found.push(order[next])
+        at = next + 1
+      }
     }
-    return gatherer.users()
-  } finally {
-    gatherer.free()
+    return found.view()
   }
+  return [order.subarray(0, Math.min(countBelow(highs, ceiling + 1), SAMPLE_ROWS)), ...seeds.map(members)]
 }
 
 export interface Sampled {
@@ -98,36 +120,55 @@ export interface Sampled {
   seeds: Users[]
 }
 
-/** Sorts out gathered users, who include the sample and the seeds, and may include others. */
-export function sortOut(users: Users, seeds: Ids[], baseRows: number): Sampled {
-  const order = hashOrder(users.ids)
-  const ids = takeIds(users.ids, order)
-  const ceiling = sampleCeiling(baseRows)
-  const eligible = positionsWhere(Math.min(order.length, SAMPLE_ROWS), (i) => ids.hashes[2 * i + 1] <= ceiling)
-  const index = new IdIndex(ids)
-  const members = (seed: Ids): Int32Array => {
-    const found = new Growing(Int32Array)
-    for (const i of new IdIndex(seed).firsts) {
-      for (let at = index.find(seed, i); at >= 0 && at < order.length && sameId(ids, at, seed, i); at++) found.push(at)
-    }
-    return taken(order, found.view().sort())
-  }
-  return {
-    sample: takeUsers(users, order.subarray(0, eligible.length)),
-    seeds: seeds.map((seed) => takeUsers(users, members(seed))),
-  }
+/** Gathers the sample and the seeds from a shortlist that includes them all. */
+export async function gatherShortlist(
+  table: Table,
+  shortlist: Shortlist,
+  readings: Reading[],
+  seeds: Ids[],
+  baseRows: number,
+  run: Run,
+): Promise<Sampled> {
+  const groups = sortOut(shortlist.ids, seeds, sampleCeiling(baseRows)).map((positions) => ({
+    rows: taken(shortlist.rows, positions),
+    ids: takeIds(shortlist.ids, positions),
+  }))
+  const { frame } = await gather(
+    table,
+    { rows: joined(groups.map(({ rows }) => rows)), readings, step: 'Sampling the base' },
+    run,
+  )
+  let end = 0
+  const [sample, ...found] = groups.map((group) => {
+    const start = end
+    end += group.rows.length
+    return { ...group, frame: new Map([...frame].map(([name, series]) => [name, sliceSeries(series, start, end)])) }
+  })
+  return { sample, seeds: found }
 }
 
-/** Pass 1: reads every id, and gathers the sample and the seeds' rows. */
+/** Pass 1: reads every id, and gathers the sample and the seeds' rows. `baseRows` is for a table that is an extract of the base. */
 export async function samplePass(
-  base: Base,
+  { table, id }: Base,
   readings: Reading[],
   seeds: Ids[],
   run: Run,
+  baseRows = table.rows,
 ): Promise<Sampled & { withoutId: RowSet }> {
-  const { table, id } = base
   const withoutId = emptyRowSet(table.rows)
-  const input = { table, id, readings, withoutId, filter: filterOf(seeds), slices: slicesOf(table, run.pool.size) }
-  const sharing = { threads: threadsFor(table), onProgress: run.progress('Finding the seeds', table.rows) }
-  return { ...sortOut(joinUsers(await run.pool.share('sample', input, sharing)), seeds, table.rows), withoutId }
+  const threads = threadsFor(table, run.pool.size)
+  const input = {
+    table,
+    id,
+    withoutId,
+    ceiling: sampleCeiling(baseRows),
+    filter: filterOf(seeds),
+    slices: slicesOf(table, threads),
+  }
+  const found = await run.pool.share('sample', input, {
+    threads,
+    onProgress: run.progress('Finding the seeds', table.rows),
+  })
+  const shortlist = { rows: joined(found.map(({ rows }) => rows)), ids: joinIds(found.map(({ ids }) => ids)) }
+  return { ...(await gatherShortlist(table, shortlist, readings, seeds, baseRows, run)), withoutId }
 }

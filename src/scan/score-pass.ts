@@ -102,18 +102,19 @@ export async function scorePass(
   { table, id }: Base,
   entries: Entry[],
   disjoint: boolean,
-  profile: PlacedProfile,
+  profile: PlacedProfile | undefined,
   run: Run,
 ): Promise<Ranking[]> {
+  const threads = threadsFor(table, run.pool.size)
   const scan = async (floors: number[]): Promise<Ranking[]> => {
     const input = {
       table,
       id,
       disjoint,
-      slices: slicesOf(table, run.pool.size),
+      slices: slicesOf(table, threads),
       entries: entries.map((entry, k) => ({ ...entry, floor: floors[k] })),
     }
-    const sharing = { threads: threadsFor(table), onProgress: run.progress('Scoring the base', table.rows) }
+    const sharing = { threads, onProgress: run.progress('Scoring the base', table.rows) }
     const found = await run.pool.share('score', input, sharing)
     return entries.map(({ size }, k) =>
       ranked(
@@ -123,7 +124,7 @@ export async function scorePass(
     )
   }
   const floors = entries.map((entry) => entry.floor)
-  const guesses = table.rows > profile.rows.length ? guessFloors(entries, disjoint, profile) : floors
+  const guesses = profile && table.rows > profile.rows.length ? guessFloors(entries, disjoint, profile) : floors
   const rankings = await scan(guesses)
   const guessedTooHigh = rankings.some(({ rows }, k) => rows.length < entries[k].size && guesses[k] > floors[k])
   return guessedTooHigh ? scan(floors) : rankings

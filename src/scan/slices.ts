@@ -11,15 +11,15 @@ export interface Slice {
 const BYTES_PER_THREAD = 6 << 20
 const FEWEST_ROWS_IN_A_SLICE = 50_000
 
-/** How many threads a pass over the table can keep busy. */
-export function threadsFor(table: Table): number {
+/** How many of the run's threads a pass over the table can keep busy. */
+export function threadsFor(table: Table, most = Number.POSITIVE_INFINITY): number {
   const bytes = [...new Set(table.parts.map((part) => part.file))].reduce((sum, file) => sum + file.bytes, 0)
-  return Math.ceil(Math.max(bytes, table.rows * table.columns.length) / BYTES_PER_THREAD)
+  return Math.min(Math.ceil(Math.max(bytes, table.rows * table.columns.length) / BYTES_PER_THREAD) || 1, most)
 }
 
 /** Cuts up only the parts that are more than one thread's share, since finding the middle of a part takes time. */
 export function slicesOf(table: Table, threads: number): Slice[] {
-  const share = Math.max(table.rows / Math.min(threads, threadsFor(table)), FEWEST_ROWS_IN_A_SLICE)
+  const share = Math.max(table.rows / threads, FEWEST_ROWS_IN_A_SLICE)
   return table.parts.flatMap((part) => {
     const count = Math.max(Math.round(part.rows / share), 1)
     const edge = (i: number): number => Math.floor((part.rows * i) / count)

@@ -9,8 +9,9 @@ export class Growing<Items extends Numbers> {
   items: Items
   length = 0
 
-  constructor(Type: new (length: number) => Items) {
-    this.items = new Type(64)
+  /** Room that is never filled costs no memory, whereas growing touches fresh pages, which is slow. */
+  constructor(Type: new (length: number) => Items, expected = 0) {
+    this.items = new Type(Math.ceil(expected) + 64)
   }
 
   private makeRoom(more: number): void {
@@ -21,7 +22,7 @@ export class Growing<Items extends Numbers> {
   }
 
   push(value: number): void {
-    this.makeRoom(1)
+    if (this.length === this.items.length) this.makeRoom(1)
     this.items[this.length++] = value
   }
 
@@ -63,6 +64,12 @@ export function joinedOffsets(pieces: Int32Array[]): Int32Array {
   return whole
 }
 
+/** The offsets of the rows from `from` up to `to`, counted from the first of them. */
+export function slicedOffsets(offsets: Int32Array, from: number, to: number): Int32Array {
+  const own = offsets.subarray(from, to + 1)
+  return own[0] ? own.map((offset) => offset - own[0]) : own
+}
+
 export function taken<Items extends Numbers>(values: Items, positions: Int32Array): Items {
   const out = like(values, positions.length)
   for (let i = 0; i < positions.length; i++) out[i] = values[positions[i]]
@@ -75,8 +82,28 @@ export function takenOffsets(offsets: Int32Array, rows: Int32Array): Int32Array 
   return out
 }
 
-/** A loop copies up to this many items faster than `set` does. */
-const SHORT_LIST_ITEMS = 48
+/** A loop copies up to this many bytes faster than `set` does. */
+const SHORT_COPY_BYTES = 192
+
+/** An array's bytes, seen in two ways. */
+export interface ByteViews {
+  bytes: Uint8Array
+  words: DataView
+}
+
+export function byteViews({ buffer, byteOffset, byteLength }: ArrayBufferView): ByteViews {
+  return { bytes: new Uint8Array(buffer, byteOffset, byteLength), words: new DataView(buffer, byteOffset, byteLength) }
+}
+
+export function copyBytes(from: ByteViews, start: number, length: number, to: ByteViews, at: number): void {
+  if (length > SHORT_COPY_BYTES) to.bytes.set(from.bytes.subarray(start, start + length), at)
+  else if (length < 4) for (let i = 0; i < length; i++) to.bytes[at + i] = from.bytes[start + i]
+  else {
+    const last = length - 4
+    for (let i = 0; i < last; i += 4) to.words.setInt32(at + i, from.words.getInt32(start + i, true), true)
+    to.words.setInt32(at + last, from.words.getInt32(start + last, true), true)
+  }
+}
 
 /** The items of the given rows of a list, of which there are `total`. */
 export function takenItems<Items extends Numbers>(
@@ -86,13 +113,12 @@ export function takenItems<Items extends Numbers>(
   total: number,
 ): Items {
   const out = like(values, total)
+  const [from, to, size] = [byteViews(values), byteViews(out), values.BYTES_PER_ELEMENT]
   for (let i = 0, at = 0; i < rows.length; i++) {
-    const start = offsets[rows[i]]
-    const end = offsets[rows[i] + 1]
-    if (end - start > SHORT_LIST_ITEMS) {
-      out.set(values.subarray(start, end), at)
-      at += end - start
-    } else for (let item = start; item < end; item++) out[at++] = values[item]
+    const start = offsets[rows[i]] * size
+    const length = offsets[rows[i] + 1] * size - start
+    copyBytes(from, start, length, to, at)
+    at += length
   }
   return out
 }

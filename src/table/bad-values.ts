@@ -52,3 +52,13 @@ export function inColumn<Result>(table: Table, parts: Part[], column: string, wo
     throw placed(error, table, parts, column)
   }
 }
+
+/** Opens a part to read one column, and releases its pages afterwards. Any BadValue gets its place. */
+export function readColumn<Result>(
+  table: Table,
+  part: Part,
+  column: string,
+  read: (reader: PartReader) => Result,
+): Result {
+  return inColumn(table, [part], column, () => withArena((arena) => read(new PartReader(table, part, arena))))
+}

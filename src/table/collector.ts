@@ -29,17 +29,20 @@ const cells = new Region().reserve(SLAB_VALUES * 8)
 /** Collects chosen rows of one column, over any number of parts. */
 export class Collector {
   readonly reading: Reading
-  private readonly numbers = new Growing(Float64Array)
-  private readonly codes = new Growing(Int32Array)
+  private readonly numbers: Growing<Float64Array>
+  private readonly codes: Growing<Int32Array>
   private readonly labels: string[] = []
   private readonly offsets?: Growing<Int32Array>
   private readonly takeNumbers: Take
   private readonly takeText: Take
 
-  constructor(reading: Reading, arena: Arena) {
+  constructor(reading: Reading, arena: Arena, expected = { rows: 0, items: 0 }) {
     this.reading = reading
+    const hasNumbers = reading.as === 'number' || reading.column.nesting === 'map'
+    this.numbers = new Growing(Float64Array, hasNumbers ? expected.items : 0)
+    this.codes = new Growing(Int32Array, reading.as === 'text' ? expected.items : 0)
     if (reading.column.nesting !== 'none') {
-      this.offsets = new Growing(Int32Array)
+      this.offsets = new Growing(Int32Array, expected.rows)
       this.offsets.push(0)
     }
     // The only text in a column of numbers is a partition's value.

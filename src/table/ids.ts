@@ -31,7 +31,8 @@ export function idText(ids: Ids, i: number): string {
 
 export function sameId(a: Ids, i: number, b: Ids, j: number): boolean {
   if (a.hashes[2 * i] !== b.hashes[2 * j] || a.hashes[2 * i + 1] !== b.hashes[2 * j + 1]) return false
-  const [start, other] = [a.offsets[i], b.offsets[j]]
+  const start = a.offsets[i]
+  const other = b.offsets[j]
   const length = a.offsets[i + 1] - start
   if (length !== b.offsets[j + 1] - other) return false
   for (let k = 0; k < length; k++) if (a.text[start + k] !== b.text[other + k]) return false

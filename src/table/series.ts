@@ -1,4 +1,4 @@
-import { joined, joinedOffsets, taken, takenItems, takenOffsets } from './arrays.js'
+import { joined, joinedOffsets, slicedOffsets, taken, takenItems, takenOffsets } from './arrays.js'
 
 /** Numbers, or dates as days since 1970. NaN is missing. */
 export interface NumberSeries {
@@ -67,8 +67,12 @@ export function joinSeries(pieces: Series[]): Series {
   return { type: 'text', offsets, codes, weights, labels: texts.flatMap((piece) => piece.labels) }
 }
 
-export function joinFrames(frames: Frame[]): Frame {
-  return new Map([...frames[0].keys()].map((name) => [name, joinSeries(frames.map((frame) => seriesOf(frame, name)))]))
+/** The rows from `from` up to `to`, without copying their items. */
+export function sliceSeries(series: Series, from: number, to: number): Series {
+  const [start, end] = series.offsets ? [series.offsets[from], series.offsets[to]] : [from, to]
+  const offsets = series.offsets && slicedOffsets(series.offsets, from, to)
+  if (series.type === 'number') return { ...series, offsets, values: series.values.subarray(start, end) }
+  return { ...series, offsets, codes: series.codes.subarray(start, end), weights: series.weights?.subarray(start, end) }
 }
 
 export function seriesOf(frame: Frame, column: string): Series {

@@ -34,6 +34,8 @@ export interface Chunk {
   codec: CompressionCodec
   start: number
   end: number
+  /** How many it says it holds, missing ones included. Only a hint. */
+  values: number
 }
 
 /** Where a part's values of a column come from. A map has its keys in `chunk` and its values in `weights`. */

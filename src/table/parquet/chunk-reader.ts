@@ -1,16 +1,19 @@
 import type { Encoding, PageHeader } from 'hyparquet'
 import { type Address, type Arena, bytesAt, heap, kernels, Region } from '../../kernels/memory.js'
+import { range } from '../arrays.js'
 import type { Chunk, Leaf } from '../table.js'
 import { asDamage, type OpenFile } from './file.js'
 import { isCount, Pages } from './pages.js'
 import { asPlain } from './rare-encodings.js'
-import { type Reader, SLAB_VALUES, type Slab } from './reader.js'
+import { CHOSEN, type Choose, type Reader, SLAB_VALUES, type Slab } from './reader.js'
 
 const RUNS_BYTES = 32
 const scratch = (bytes: number): Address => new Region().reserve(bytes)
 const levels = scratch(SLAB_VALUES * 4)
 const codes = scratch(SLAB_VALUES * 4)
 const starts = scratch(SLAB_VALUES * 4 + 4)
+const missing = scratch(SLAB_VALUES * 4 + 4)
+const inOrder = new Region().hold(range(SLAB_VALUES))
 const spans = scratch(SLAB_VALUES * 8)
 const lookAhead = scratch(RUNS_BYTES)
 const BOOLEANS = { entries: new Region().hold(Int32Array.of(0, 1)), size: 2 }
@@ -18,6 +21,9 @@ const BOOLEANS = { entries: new Region().hold(Int32Array.of(0, 1)), size: 2 }
 function check(holds: unknown, otherwise = 'a page holds fewer values than it should'): asserts holds {
   if (!holds) throw new Error(otherwise)
 }
+
+const BAD_CODES = "a page's codes do not fit its dictionary"
+const chooseNone: Choose = () => 0
 
 function valuesIn(header: PageHeader): number {
   const count = (header.data_page_header ?? header.data_page_header_v2 ?? header.dictionary_page_header)?.num_values
@@ -69,27 +75,28 @@ export class ChunkReader implements Reader {
   }
 
   skip(rows: number): void {
-    if (rows) this.read(rows)
+    const stop = this.row + rows
+    for (let more = rows > 0; more; ) more = this.advance(stop, chooseNone)
   }
 
-  read(rows: number, visit?: (slab: Slab) => void): void {
+  read(rows: number, visit: (slab: Slab) => void, choose?: Choose): void {
     const stop = this.row + rows
-    while (this.advance(stop, !visit)) visit?.(this.slab)
+    while (this.advance(stop, choose)) visit(this.slab)
   }
 
   /** Decodes the next slab, unless the rows before `stop` are all done. */
-  private advance(stop: number, skipping: boolean): boolean {
+  private advance(stop: number, choose?: Choose): boolean {
     const { slab, leaf } = this
     try {
       // A list's last row may go on in the next page, and after a chunk's last row there must be nothing.
       if (this.row === stop && !leaf.repeated && stop < this.rows) return false
-      if (!this.left && !this.turnPage(skipping && !leaf.repeated ? stop : 0)) {
+      if (!this.left && !this.turnPage(choose === chooseNone && !leaf.repeated ? stop : 0)) {
         check(this.row === stop, 'a column has fewer rows than its row group')
         return false
       }
       slab.count = Math.min(this.left, SLAB_VALUES)
       if (leaf.repeated) {
-        slab.count = kernels.rowStarts(this.repetitions, starts, slab.count, stop - this.row)
+        slab.count = kernels.findZeros(this.repetitions, starts, slab.count, stop - this.row)
         check(slab.count >= 0)
         slab.rows = heap().i32[starts >> 2]
         check(this.row || !slab.count || (slab.rows && heap().i32[slab.starts >> 2] === 0), 'a list begins in mid-row')
@@ -98,8 +105,8 @@ export class ChunkReader implements Reader {
         check(stop < this.rows, 'a column has more rows than its row group')
         return false
       }
-      this.decode(slab.count)
       this.left -= slab.count
+      this.decode(choose)
       this.row += slab.rows
       return true
     } catch (error) {
@@ -183,12 +190,16 @@ export class ChunkReader implements Reader {
     if (dictionary) slab.entries = dictionary.entries
   }
 
-  /** How many of the next `count` values are present. Where some are not, `levels` is left holding theirs. */
+  /** How many of the next `count` values are present. Where some are not, `missing` is left holding which. */
   private present(definitions: Address, count: number): number {
     const { defined } = this.leaf
     if (!defined || kernels.skipRepeated(definitions, defined, count)) return count
-    check(kernels.unpack(definitions, levels, count))
-    return kernels.countEqual(levels, count, defined)
+    if (defined === 1) check(kernels.findZeros(definitions, missing, count, count) >= 0)
+    else {
+      check(kernels.unpack(definitions, levels, count))
+      kernels.findOthers(levels, count, defined, missing)
+    }
+    return count - heap().i32[missing >> 2]
   }
 
   private presentInPage(): number {
@@ -199,21 +210,31 @@ export class ChunkReader implements Reader {
     return present
   }
 
-  private decode(count: number): void {
+  private decode(choose?: Choose): void {
     const { slab, leaf } = this
+    const { count, dictionary } = slab
     const present = this.present(this.definitions, count)
-    slab.indices = 0
-    if (slab.dictionary) {
-      check(kernels.unpack(this.codeRuns, codes, present))
-      check(kernels.allBelow(codes, present, slab.dictionary.size), 'a code is not in its dictionary')
-      slab.indices = codes
-    } else {
+    if (!dictionary) {
       slab.entries = leaf.width ? this.at : spans
       this.at = leaf.width ? this.at + present * leaf.width : kernels.locateBytes(this.at, this.end, present, spans)
       check(this.at && this.at <= this.end)
     }
+    if (choose) {
+      slab.count = choose(slab)
+      slab.indices = CHOSEN
+      if (present < count) kernels.placeAmongPresent(missing, CHOSEN, slab.count)
+      if (dictionary)
+        check(kernels.unpackChosen(this.codeRuns, present, CHOSEN, slab.count, dictionary.size), BAD_CODES)
+      return
+    }
+    if (dictionary)
+      check(
+        kernels.unpack(this.codeRuns, codes, present) && kernels.allBelow(codes, present, dictionary.size),
+        BAD_CODES,
+      )
+    slab.indices = dictionary ? codes : 0
     if (present < count) {
-      kernels.spread(levels, count, leaf.defined, slab.indices)
+      kernels.spread(missing, count, slab.indices || inOrder, levels)
       slab.indices = levels
     }
   }

@@ -116,8 +116,7 @@ export function numberDecoder(fromText: TextCells): Decoder {
     cellBytes: 8,
     decode(leaf, entries, indices, count, out) {
       if (!holdsNumbers(leaf)) return fromText.decode(leaf, entries, indices, count, out)
-      const inDays = leaf.type === 'timestamp' && leaf.physical !== 'INT96'
-      const divisor = 10 ** (leaf.scale ?? 0) * (inDays ? SECONDS_PER_DAY : 1)
+      const divisor = 10 ** (leaf.scale ?? 0) * (leaf.type === 'timestamp' ? SECONDS_PER_DAY : 1)
       kernels.toNumbers(numberFormat(leaf), divisor, entries, leaf.width, indices, count, out)
     },
   }

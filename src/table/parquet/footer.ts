@@ -38,7 +38,7 @@ function chunkOf({ meta_data: meta, file_path: elsewhere }: ColumnChunk, leaf: L
   const start = Math.min(...offsets)
   const end = start + Number(meta.total_compressed_size)
   if (!(start <= end && end <= fileBytes)) throw new Error('a column lies outside the file')
-  return { leaf, codec: meta.codec, start, end }
+  return { leaf, codec: meta.codec, start, end, values: Number(meta.num_values) || 0 }
 }
 
 export function readFooter(file: InputFile): Footer {

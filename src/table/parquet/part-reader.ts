@@ -1,9 +1,9 @@
 import { quote } from '../../errors.js'
-import { type Arena, heap, integersAt, type Region } from '../../kernels/memory.js'
+import { type Arena, heap, integersAt, kernels, type Region } from '../../kernels/memory.js'
 import { type Chunk, fileOf, type Leaf, type Part, type Table } from '../table.js'
 import { ChunkReader } from './chunk-reader.js'
 import { OpenFile } from './file.js'
-import { type Reader, SLAB_VALUES, type Slab } from './reader.js'
+import { CHOSEN, type Reader, SLAB_VALUES, type Slab } from './reader.js'
 
 export const TEXT_LEAF: Leaf = { type: 'text', physical: 'BYTE_ARRAY', width: 0, defined: 0, repeated: false }
 const INTEGER_LEAF: Leaf = { type: 'integer', physical: 'INT32', width: 4, defined: 0, repeated: false }
@@ -15,10 +15,16 @@ function madeUp(make: (firstRow: number, rows: number) => Omit<Slab, 'count' | '
     skip(this: { row: number }, rows) {
       this.row += rows
     },
-    read(rows, visit) {
+    read(rows, visit, choose) {
       for (let left = rows; left > 0; left -= SLAB_VALUES) {
         const count = Math.min(left, SLAB_VALUES)
-        visit({ ...make(this.row, count), count, rows: count, starts: 0 })
+        const slab = { ...make(this.row, count), count, rows: count, starts: 0 }
+        if (choose) {
+          slab.count = choose(slab)
+          if (slab.indices) kernels.lookUp(CHOSEN, slab.count, slab.indices, 4, CHOSEN)
+          slab.indices = CHOSEN
+        }
+        visit(slab)
         this.skip(count)
       }
     },

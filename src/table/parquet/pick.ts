@@ -1,8 +1,6 @@
-import { type Address, heap, Region } from '../../kernels/memory.js'
+import { type Address, heap } from '../../kernels/memory.js'
 import type { Growing } from '../arrays.js'
-import { type Reader, SLAB_VALUES, type Slab } from './reader.js'
-
-const picked = new Region().reserve(SLAB_VALUES * 4)
+import { CHOSEN, type Choose, type Reader, SLAB_VALUES, type Slab } from './reader.js'
 
 /** Takes the entries of some of a slab's values. */
 export type Take = (slab: Slab, indices: Address, count: number) => void
@@ -17,16 +15,14 @@ export function pick(reader: Reader, rows: Int32Array, take: Take, offsets?: Gro
   /** The last row begun in the slab before is one that we want. */
   let wanted = false
 
-  const visit = (slab: Slab): void => {
+  const choose: Choose = (slab) => {
     const { i32 } = heap()
-    const indices = slab.indices >> 2
     const starts = slab.starts >> 2
-    const out = picked >> 2
+    const out = CHOSEN >> 2
     const end = slabRow + slab.rows
     let count = 0
     const copy = (from: number, to: number): void => {
-      if (indices) for (let i = from; i < to; i++) i32[out + count++] = i32[indices + i]
-      else for (let i = from; i < to; i++) i32[out + count++] = i
+      for (let i = from; i < to; i++) i32[out + count++] = i
     }
     if (offsets && slab.leaf.repeated) {
       if (wanted) {
@@ -42,19 +38,21 @@ export function pick(reader: Reader, rows: Int32Array, take: Take, offsets?: Gro
       wanted = rows[next - 1] === end - 1
     } else {
       for (; next < rows.length && rows[next] < end; next++) {
-        const row = rows[next] - slabRow
-        i32[out + count++] = indices ? i32[indices + row] : row
+        i32[out + count++] = rows[next] - slabRow
         offsets?.push(offsets.items[offsets.length - 1] + 1)
       }
     }
     slabRow = end
-    if (count) take(slab, picked, count)
+    return count
+  }
+  const visit = (slab: Slab): void => {
+    if (slab.count) take(slab, slab.indices, slab.count)
   }
 
   while (next < rows.length) {
     reader.skip(rows[next] - reader.row)
     slabRow = reader.row
     wanted = false
-    reader.read(Math.min(rows[rows.length - 1] + 1 - slabRow, SLAB_VALUES), visit)
+    reader.read(Math.min(rows[rows.length - 1] + 1 - slabRow, SLAB_VALUES), visit, choose)
   }
 }

@@ -1,4 +1,4 @@
-import type { Address } from '../../kernels/memory.js'
+import { type Address, Region } from '../../kernels/memory.js'
 import type { Leaf } from '../table.js'
 
 /** Values that a reader decodes at a time: few enough to stay in the processor's cache. */
@@ -20,11 +20,19 @@ export interface Slab {
   starts: Address
 }
 
+export const CHOSEN: Address = new Region().reserve(SLAB_VALUES * 4)
+
+/**
+ * Gets a slab of which only the rows and the count are known. Writes the ascending positions of the values that are
+ * wanted to CHOSEN, and returns how many there are.
+ */
+export type Choose = (slab: Slab) => number
+
 /** One column of one part, read from front to back. */
 export interface Reader {
   /** The rows read or skipped so far. */
   readonly row: number
-  /** Passes the next `rows` rows, whole, to `visit`. */
-  read(rows: number, visit: (slab: Slab) => void): void
+  /** Passes the next `rows` rows, whole, to `visit`. With `choose`, a slab has only the chosen values. */
+  read(rows: number, visit: (slab: Slab) => void, choose?: Choose): void
   skip(rows: number): void
 }

@@ -20,6 +20,7 @@ const WIDTHS = { BOOLEAN: 4, INT32: 4, INT64: 8, INT96: 12, FLOAT: 4, DOUBLE: 8,
 const SECOND_DIGITS = { MILLIS: 3, MICROS: 6, NANOS: 9 }
 const TEXTS = ['STRING', 'UTF8', 'ENUM', 'JSON']
 const OPAQUE = ['BSON', 'INTERVAL', 'GEOMETRY', 'GEOGRAPHY', 'VARIANT', 'FILE']
+const WEIGHT_NAME = /^(value|weight|score|count|权重)$/i
 const NUMERIC: ValueType[] = ['integer', 'float', 'decimal', 'boolean']
 
 function annotationOf(element: SchemaElement): string {
@@ -31,7 +32,7 @@ function meaningOf(element: SchemaElement): Pick<Leaf, 'type' | 'unsigned' | 'sc
   const annotation = annotationOf(element)
   const integral = physical === 'INT32' || physical === 'INT64'
   if (physical === 'BOOLEAN') return { type: 'boolean' }
-  if (physical === 'INT96') return { type: 'timestamp' }
+  if (physical === 'INT96') return { type: 'timestamp', scale: SECOND_DIGITS.MICROS }
   if (physical === 'FLOAT' || physical === 'DOUBLE') return { type: 'float' }
   if (annotation === 'DECIMAL')
     return { type: 'decimal', scale: logical?.type === 'DECIMAL' ? logical.scale : (element.scale ?? 0) }
@@ -71,6 +72,7 @@ function treeOf(elements: SchemaElement[]): Node {
     if (depth > LIMITS.nestingDepth)
       throw new RangeError(`its columns are nested over ${LIMITS.nestingDepth} deep, the limit`)
     const element = elements[next++]
+    if (depth && typeof element.name !== 'string') throw new Error('a column has no name')
     const repetition = depth ? element.repetition_type : 'REQUIRED'
     const node: Node = {
       element,
@@ -107,12 +109,11 @@ function columnsOf(node: Node, name: string): FileColumn[] {
   if (leaves.length === 1)
     return [{ name, type: leaves[0].leaf.type, nesting: leaves[0].leaf.repeated ? 'list' : 'none', leaves }]
   // A list of (tag, weight) records is a map in all but name, whichever field comes first.
-  const isMap = annotation.startsWith('MAP')
-  if (!isMap && leaves[1]?.leaf.type === 'text') leaves.reverse()
-  const weighted =
-    leaves.length === 2 && NUMERIC.includes(leaves[1].leaf.type) && (isMap || leaves[0].leaf.type === 'text')
-  if (weighted && leaves.every(({ leaf }) => leaf.repeated))
-    return [{ name, type: leaves[0].leaf.type, nesting: 'map', leaves }]
+  const weight = annotation.startsWith('MAP') ? 1 : nodes.findIndex(({ element }) => WEIGHT_NAME.test(element.name))
+  const [keys, weights] = [leaves[1 - weight], leaves[weight]]
+  if (leaves.length === 2 && weights?.leaf.repeated && keys.leaf.repeated && NUMERIC.includes(weights.leaf.type)) {
+    return [{ name, type: keys.leaf.type, nesting: 'map', leaves: [keys, weights] }]
+  }
   return unsupported('only lists of plain values, and maps from tags to numbers, are supported')
 }
 

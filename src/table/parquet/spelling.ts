@@ -1,11 +1,10 @@
 import { isUtf8 } from 'node:buffer'
 import { parseFloat16 } from 'hyparquet/src/convert.js'
 import { BadValue } from '../../errors.js'
-import { type Address, bytesAt, heap } from '../../kernels/memory.js'
+import { type Address, bytesAt, heap, kernels } from '../../kernels/memory.js'
 import { LIMITS } from '../../limits.js'
 import type { Leaf } from '../table.js'
 
-const JULIAN_DAY_OF_1970 = 2440588n
 const MS_PER_DAY = 86_400_000
 /** The most milliseconds from 1970 that a Date can hold. */
 const LAST_MS = 8.64e15
@@ -14,6 +13,7 @@ function integerAt({ physical, unsigned }: Leaf, at: Address, length: number): b
   const { text } = heap()
   if (physical === 'INT32') return BigInt(unsigned ? text.readUInt32LE(at) : text.readInt32LE(at))
   if (physical === 'INT64') return unsigned ? text.readBigUInt64LE(at) : text.readBigInt64LE(at)
+  if (physical === 'INT96') return kernels.int96Microseconds(at)
   return BigInt.asIntN(8 * length, BigInt(`0x0${text.toString('hex', at, at + length)}`))
 }
 
@@ -35,13 +35,6 @@ function floatAt({ physical }: Leaf, at: Address): string | null {
 }
 
 function millisecondsAt(leaf: Leaf, at: Address): number {
-  if (leaf.physical === 'INT96') {
-    const { text } = heap()
-    return Number(
-      (BigInt(text.readInt32LE(at + 8)) - JULIAN_DAY_OF_1970) * BigInt(MS_PER_DAY) +
-        text.readBigInt64LE(at) / 1_000_000n,
-    )
-  }
   const value = integerAt(leaf, at, leaf.width)
   return leaf.type === 'date' ? Number(value) * MS_PER_DAY : Number(value / 10n ** BigInt((leaf.scale ?? 3) - 3))
 }
