@@ -1,5 +1,7 @@
 // AssemblyScript. Every pointer is into this module's memory, and every buffer has 64 spare bytes at its end,
 // so that a loop may read or write a whole vector past its last value.
+
+export * from './chunks'
 export * from './filter'
 export * from './heap'
 export * from './ids'

@@ -122,6 +122,12 @@ export function raiseFits(
   }
 }
 
+/** Writes the product of two neighbouring dot products of each row. */
+export function products(dots: usize, stride: u32, rows: u32, fits: usize): void {
+  for (const end = fits + (rows << 3); fits < end; fits += 8, dots += stride)
+    store<f64>(fits, load<f64>(dots) * load<f64>(dots, 8))
+}
+
 /** Writes the positions of the values that reach `floor`, and returns how many there are. */
 export function reaching(values: usize, count: u32, floor: f64, out: usize): u32 {
   let found: u32 = 0

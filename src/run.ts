@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, tmpdir } from 'node:os'
 import { join } from 'node:path'
+import type { Table } from 'apache-arrow'
 import { Pool } from './threads/pool.js'
 
 export interface Warning {
@@ -17,6 +18,8 @@ export interface Progress {
 }
 
 export interface Hooks {
+  /** Tables that a program passed in memory, by the paths that stand for them in the options: `arrow://base`. */
+  tables?: Map<string, Table>
   signal?: AbortSignal
   onProgress?: (progress: Progress) => void
 }
@@ -25,6 +28,7 @@ export interface Hooks {
 export class Run {
   readonly pool: Pool
   readonly signal?: AbortSignal
+  readonly tables: Hooks['tables']
   /** Seconds for each step. */
   readonly timings: Record<string, number> = {}
   /** Those that concern every audience. */
@@ -34,9 +38,10 @@ export class Run {
   private folder?: string
   private files = 0
 
-  constructor(threads: number | undefined, { signal, onProgress }: Hooks) {
+  constructor(threads: number | undefined, { signal, onProgress, tables }: Hooks) {
     this.pool = new Pool(threads ?? availableParallelism(), signal)
     this.signal = signal
+    this.tables = tables
     this.onProgress = onProgress
     this.atEnd(() => this.pool.close())
   }

@@ -7,6 +7,7 @@ import type { Ranking } from '../scan/top-n.js'
 import type { Reading } from '../table/collector.js'
 import type { Ids } from '../table/ids.js'
 import type { Table } from '../table/table.js'
+import type { ExclusionList, ListMatch } from './exclusions.js'
 
 /** The outcome of pass 1. */
 export interface Gathered extends Sampled {
@@ -22,6 +23,8 @@ export interface Order {
   model: Model
   /** The base's rows that have one of its seed's ids. */
   seeds: Users
+  /** Audiences that name the same list get the same object. */
+  lists?: ExclusionList[]
 }
 
 /** The outcome of pass 2 for one audience. */
@@ -36,6 +39,8 @@ export interface Selection {
   filtered: number
   excluded: number
   eligible: number
+  /** One for each of the order's lists. */
+  matches?: ListMatch[]
 }
 
 /** Runs the two passes over the base, wherever it lies. */

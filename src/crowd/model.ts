@@ -74,8 +74,31 @@ export interface Persona {
 }
 
 /**
+ * Something asked of one column.
+ * - atMost: whether a number, or a list's count of distinct tags, is at most this, which is one of its term's edges.
+ *   A missing number answers `missing`.
+ * - is: whether a category has this label, which is among its term's values. Null asks whether the value is missing.
+ * - has: whether a list holds this tag, which is among its term's values, whatever its weight.
+ */
+export type Question = { column: string } & (
+  | { atMost: number; missing: boolean }
+  | { is: string | null }
+  | { has: string }
+)
+
+/**
+ * Crossed columns, as a tree of at most 16 leaves. A user gets the value of the leaf that their answers lead to.
+ * A fork's own value is the base's mean over its leaves, so each step from a fork is that question's credit.
+ */
+export interface Cross {
+  value: number
+  fork?: { question: Question; no: Cross; yes: Cross }
+}
+
+/**
  * All that scoring needs, as plain JSON. Summing the terms gives a user's squared norm and dot products. Then
- *   cosine = dot / √(squared norm + damping), fit = the greatest over the personas, score = 0.5 + 0.5 × spread × fit,
+ *   cosine = dot / √(squared norm + damping), fit = the greatest over the personas, plus the crosses,
+ *   score = 0.5 + 0.5 × spread × fit,
  * kept within 0 and 1. A user whose vector is zero scores 0.
  * The models of one run have the same features and terms, and agree on whatever goes into the norm.
  */
@@ -85,9 +108,17 @@ export interface Model {
   features: Feature[]
   /** In the order of their columns' names. */
   terms: Term[]
+  /** Set for `lucene`, which has no personas: the terms sum two dot products, and fit and score are their product. */
+  product?: true
   damping: number
   personas: Persona[]
+  crosses?: Cross[]
   spread: number
+}
+
+/** How many dot products the terms sum. */
+export function dotCount({ product, personas }: Model): number {
+  return product ? 2 : personas.length
 }
 
 /** Scores are ranked and written in millionths. */
@@ -95,10 +126,12 @@ export const SCORE_UNITS = 1_000_000
 
 /** A fit as a score in millionths. A zero vector's fit is -Infinity. */
 export function scoreOf(model: Model, fit: number): number {
+  if (model.product) return Math.round(fit * SCORE_UNITS)
   return Math.round(Math.min(Math.max(0.5 + 0.5 * model.spread * fit, 0), 1) * SCORE_UNITS)
 }
 
 /** A fit that is no greater than any that reaches this score. */
 export function leastFit(model: Model, score: number): number {
+  if (model.product) return (score - 1) / SCORE_UNITS
   return score <= 0 ? Number.NEGATIVE_INFINITY : ((score - 1) / SCORE_UNITS - 0.5) / (0.5 * model.spread)
 }

@@ -3,9 +3,11 @@ import { date } from './date.js'
 import type { Feature, Kind } from './feature.js'
 import { number } from './number.js'
 import { tags } from './tags.js'
+import { text } from './text.js'
 import { vector } from './vector.js'
 
-export const KINDS: Record<Feature['kind'], Kind> = { number, date, category, tags, vector }
+/** Pictures are vectors by the time that anything reads them (pictures.ts). */
+export const KINDS: Record<Feature['kind'], Kind> = { number, date, category, tags, text, vector, image: vector }
 
 export function shapeOf(feature: Pick<Feature, 'kind'>): Kind['shape'] {
   return KINDS[feature.kind].shape

@@ -2,6 +2,7 @@ import type { Feature, ToLabel, ToNumber } from '../features/feature.js'
 import { KINDS, missingNumbers } from '../features/kinds.js'
 import { type Address, type Arena, integersAt, kernels, Region } from '../kernels/memory.js'
 import { type Decoder, numberDecoder, TextCells } from '../table/parquet/decoders.js'
+import type { Reader } from '../table/parquet/reader.js'
 import type { NumberSeries, Series, TextSeries } from '../table/series.js'
 
 /** A window of rows of one column, as a kernel takes it. Valid until the next column is read. */
@@ -18,6 +19,8 @@ export interface CellMaker {
   decoder: Decoder
   /** Writes the cells of a series' items from `start` up to `end`. */
   write(series: Series, start: number, end: number, out: Region): Address
+  /** Set where a kind makes its cells itself. It gives those of the next so many rows, starting at row `from`. */
+  feed?(reader: Reader, from: number): (rows: number) => Cells
   /** Forgets the values seen so far, if they are many. Called between parts. */
   trim(): void
 }

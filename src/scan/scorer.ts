@@ -1,4 +1,4 @@
-import type { Model } from '../crowd/model.js'
+import { dotCount, type Model } from '../crowd/model.js'
 import type { Feature } from '../features/feature.js'
 import { type Address, type Arena, bytesAt, kernels, numbersAt, withArena } from '../kernels/memory.js'
 import { type Frame, seriesOf } from '../table/series.js'
@@ -21,7 +21,7 @@ export class Scorer {
 
   constructor(models: Model[], arena: Arena) {
     const [{ features, terms }] = models
-    const stride = 8 * laneCount(models.reduce((sum, model) => sum + model.personas.length, 0))
+    const stride = 8 * laneCount(models.reduce((sum, model) => sum + dotCount(model), 0))
     const rowBytes = Math.max(stride, ...features.map((feature) => 8 * (feature.length ?? 1)))
     this.windowRows = Math.min(Math.max(Math.floor(WINDOW_BYTES / rowBytes) & ~1, WINDOW_ROWS.fewest), WINDOW_ROWS.most)
     this.models = models
@@ -56,8 +56,13 @@ export class Scorer {
     const { at, stride } = this.sum(rows, cellsOf)
     kernels.inverseNorms(at, stride, rows, this.models[0].damping, this.inverseNorms)
     let lane = 1
-    this.models.forEach(({ personas }, model) => {
+    this.models.forEach(({ personas, product }, model) => {
       const fits = this.fitsOf(model)
+      if (product) {
+        kernels.products(at + 8 * lane, stride, rows, fits)
+        lane += 2
+        return
+      }
       numbersAt(fits, rows).fill(Number.NEGATIVE_INFINITY)
       for (const { slope, intercept } of personas)
         kernels.raiseFits(at + 8 * lane++, stride, rows, this.inverseNorms, slope, intercept, fits)

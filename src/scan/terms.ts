@@ -4,6 +4,7 @@ import { wrongLength } from '../features/vector.js'
 import { type Address, type Arena, integersAt, kernels, numbersAt, Region } from '../kernels/memory.js'
 import { binCells, binner, type CellMaker, type Cells, cellRegions, labelCells, numberCells } from './cells.js'
 import { laneTable, Vocabulary } from './lanes.js'
+import { textCells } from './text-cells.js'
 
 /** Where the terms add up: `stride` bytes of lanes for each row of a window. */
 export interface Sums {
@@ -81,7 +82,7 @@ const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
   let keyRoom = 0
   let seen = 0
   return {
-    maker: labelCells(feature, { keyOf, madeUp }, arena),
+    maker: (feature.kind === 'text' ? textCells : labelCells)(feature, { keyOf, madeUp }, arena),
     add({ values, offsets, weights }, count) {
       const items = integersAt(offsets, count + 1)[count]
       seen += items + count

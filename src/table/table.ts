@@ -39,7 +39,11 @@ export interface Chunk {
 }
 
 /** Where a part's values of a column come from. A map has its keys in `chunk` and its values in `weights`. */
-export type Source = { chunk: Chunk; weights?: Chunk } | { constant: string | null } | { rowNumbers: true }
+export type Source =
+  | { chunk: Chunk; weights?: Chunk }
+  | { constant: string | null }
+  | { rowNumbers: true }
+  | { vectors: InputFile; length: number }
 
 /** A file as it was when the run began. */
 export interface InputFile {
@@ -70,6 +74,8 @@ export interface Table {
   rows: number
   /** The user's own files. */
   inputs: InputFile[]
+  /** Where pictures have become vectors: the same rows, with their paths. */
+  stored?: Table
 }
 
 /** Names that differ only in letter case, spacing or underscores are one column. */

@@ -1,6 +1,7 @@
 import { quote } from '../../errors.js'
 import { type Arena, heap, integersAt, kernels, type Region } from '../../kernels/memory.js'
 import { type Chunk, fileOf, type Leaf, type Part, type Table } from '../table.js'
+import { vectorReader } from '../vector-reader.js'
 import { ChunkReader } from './chunk-reader.js'
 import { OpenFile } from './file.js'
 import { CHOSEN, type Reader, SLAB_VALUES, type Slab } from './reader.js'
@@ -88,6 +89,7 @@ export class PartReader {
   values(column: string): Reader {
     const source = this.sourceOf(column) ?? { constant: null }
     if ('chunk' in source) return this.stored(source.chunk, column)
+    if ('vectors' in source) return vectorReader(source.vectors, source.length, this.part.firstRow, this.arena)
     return 'constant' in source ? this.constant(source.constant) : this.rowNumbers()
   }
 
