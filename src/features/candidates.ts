@@ -3,10 +3,13 @@ import { InputError, quote } from '../errors.js'
 import { naturalReading, type Reading } from '../table/collector.js'
 import { type Column, columnKey, requireColumn, type Table } from '../table/table.js'
 import { shapeOf } from './kinds.js'
+import { isCodeName, type Privacy, privacyOf } from './names.js'
 
 /** A column that may become a feature, with what the config says of it. */
 export interface Candidate extends Reading {
   settings: FeatureSettings
+  /** The config lists it, although it is named as personal. */
+  personal?: true
 }
 
 export interface Candidates {
@@ -16,8 +19,26 @@ export interface Candidates {
   ignored: Map<string, string>
 }
 
-function readingOf(column: Column, { kind }: FeatureSettings, table: string): Reading {
-  if (!kind || kind === 'ignore') return naturalReading(column)
+const REASONS: Record<Privacy, string> = {
+  identifier: 'an identifier',
+  name: "a person's name",
+  sensitive: 'sensitive: named for race, religion, health, sexuality or politics',
+}
+
+/** Uploads use these too, but they describe many people alike. */
+const PLACES = ['country', 'state', 'city', 'zip']
+
+/** Codes are read as text, since a double could merge long ones. So are lists, unless they may be vectors. */
+function unlistedReading(column: Column): Reading {
+  const isText =
+    column.nesting === 'none'
+      ? column.type === 'integer' && isCodeName(column.name)
+      : !['float', 'decimal'].includes(column.type)
+  return isText ? { column, as: 'text' } : naturalReading(column)
+}
+
+export function readingOf(column: Column, kind: FeatureSettings['kind'], table: string): Reading {
+  if (!kind || kind === 'ignore') return unlistedReading(column)
   const shape = shapeOf({ kind })
   const fits = column.nesting === 'none' || shape === 'tags' || (shape === 'vector' && column.nesting === 'list')
   if (column.unsupported || !fits) {
@@ -38,14 +59,25 @@ export function candidatesOf(table: Pick<Table, 'name' | 'columns'>, id: string,
       settings,
     ]),
   )
+  const contacts = new Map(
+    Object.entries(options.contact ?? {})
+      .filter(([field]) => !PLACES.includes(field))
+      .map(([field, name]): [Column, Privacy] => [
+        requireColumn(table, name, '`contact` in the config'),
+        field.endsWith('name') ? 'name' : 'identifier',
+      ]),
+  )
   const candidates: Candidate[] = []
   const ignored = new Map<string, string>()
   for (const column of table.columns) {
     if (column.name === id) continue
     const settings = listed.get(column) ?? {}
+    const privacy = contacts.get(column) ?? privacyOf(column.name)
     if (unwanted.has(column) || settings.kind === 'ignore') ignored.set(column.name, 'ignored on request')
     else if (column.unsupported && !settings.kind) ignored.set(column.name, column.unsupported)
-    else candidates.push({ ...readingOf(column, settings, table.name), settings })
+    else if (privacy && !(privacy === 'sensitive' ? listed.has(column) : settings.kind))
+      ignored.set(column.name, REASONS[privacy])
+    else candidates.push({ ...readingOf(column, settings.kind, table.name), settings, personal: privacy && true })
   }
   candidates.sort((a, b) => (columnKey(a.column.name) < columnKey(b.column.name) ? -1 : 1))
   return { candidates, ignored }

@@ -1,14 +1,28 @@
 import type { Kind, ToLabel } from './feature.js'
+import { isNullWord } from './missing.js'
 
 export function normalise(text: string): string {
   return text.trim().toLowerCase().normalize('NFC')
 }
 
-export const toLabel: ToLabel = (feature) => {
-  const missing = new Set(['', ...(feature.missing ?? []).map((value) => normalise(String(value)))])
+export const TRUE_WORDS = ['true', 'yes', 't', 'y', '1', '是']
+export const FALSE_WORDS = ['false', 'no', 'f', 'n', '0', '否']
+
+/** The truth that a label spells, if it spells one. */
+export function truthOf(label: string): boolean | undefined {
+  return TRUE_WORDS.includes(label) || (FALSE_WORDS.includes(label) ? false : undefined)
+}
+
+/** pandas writes the code 42 as `42.0`, and exports guard a zip's zeros from spreadsheets as `="02134"` or `'02134`. */
+const DRESSED_CODE = /^(?:(-?\d+)\.0+|="(.*)"|'(\d+))$/
+
+export const toLabel: ToLabel = ({ missing: listed = [], format }) => {
+  const missing = new Set(listed.map((value) => normalise(String(value))))
+  if (format !== 'code') missing.add('na')
   return (text) => {
-    const label = normalise(text)
-    return missing.has(label) ? null : label
+    const label = normalise(text).replace(DRESSED_CODE, '$1$2$3')
+    if (missing.has(label) || isNullWord(label)) return null
+    return format === 'boolean' ? String(truthOf(label) ?? label) : label
   }
 }
 

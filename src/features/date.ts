@@ -1,19 +1,95 @@
-import { BadValue } from '../errors.js'
-import type { Kind } from './feature.js'
+import { BadValue, InputError, quote } from '../errors.js'
+import type { Feature, Kind } from './feature.js'
+import { isNoQuantity } from './missing.js'
 
 const MS_PER_DAY = 86_400_000
-const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d[\d:.]*)(Z|[-+]\d\d:\d\d)?)?$/
+const SECONDS_PER_DAY = 86_400
+const MOST_CHARACTERS = 64
+/** As in POSIX: the year 68 is 2068, and 69 is 1969. */
+const LAST_SHORT_YEAR = 68
+const MONTHS = 'january february march april may june july august september october november december'.split(' ')
 
-/** A date is the number of days since 1970. A time without a zone is taken as UTC. */
+/** The order of a date's three numbers, where the date itself does not show it. */
+export type DateOrder = 'dmy' | 'mdy' | 'ymd'
+
+const TIME =
+  /(?:T|,? +|(?<=日))(上午|下午)? ?(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|GMT)? ?(?:([-+])(\d\d?):?(\d\d)?)?$/i
+const YEAR_FIRST = /^(\d{4})(?:[-/.]| ?年 ?)(\d\d?)(?:[-/.]| ?月 ?)(\d\d?) ?[日号]?$|^(\d{4})(\d\d)(\d\d)$/
+const YEAR_AND_MONTH = /^(\d{4})(?:-(\d\d)|年(\d\d?)月)$/
+const THREE_NUMBERS = /^(\d\d?)([-/.])(\d\d?)\2(\d\d|\d{4})$/
+const WEEKDAY = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? /i
+const DAY_AND_NAME = /^(\d\d?)(?:st|nd|rd|th|\.)?[- /]?([a-z]{3,9})[.,]?[- /]?(\d\d|\d{4})$/i
+const NAME_AND_DAY = /^([a-z]{3,9})\.?[- /](\d\d?)(?:st|nd|rd|th)?,?[- /](\d\d|\d{4})$/i
+
+function monthNamed(name: string): string {
+  return String(MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1)
+}
+
+/** The year, the month and the day. */
+function partsOf(text: string, order: DateOrder | undefined): string[] | undefined {
+  const full = YEAR_FIRST.exec(text) ?? YEAR_AND_MONTH.exec(text)
+  if (full) return [...full.slice(1).filter(Boolean), '1']
+  const [, first, , second, third] = THREE_NUMBERS.exec(text) ?? []
+  if (first) return order && [...'ymd'].map((part) => [first, second, third][order.indexOf(part)])
+  const worded = text.replace(WEEKDAY, '')
+  const dayFirst = DAY_AND_NAME.exec(worded)
+  if (dayFirst) return [dayFirst[3], monthNamed(dayFirst[2]), dayFirst[1]]
+  const nameFirst = NAME_AND_DAY.exec(worded)
+  return nameFirst ? [nameFirst[3], monthNamed(nameFirst[1]), nameFirst[2]] : undefined
+}
+
+/** Seconds from midnight in UTC, or NaN. */
+function secondsOf([, chinese, hours, minutes, seconds = '0', half, sign, zoneHours, zoneMinutes]: string[]): number {
+  if (Number(hours) > 24 || Number(minutes) > 59) return Number.NaN
+  const afternoon = chinese === '下午' || half?.toLowerCase() === 'pm'
+  const hour = chinese || half ? (Number(hours) % 12) + (afternoon ? 12 : 0) : Number(hours)
+  const zone = sign ? Number(`${sign}1`) * (Number(zoneHours) * 60 + Number(zoneMinutes ?? 0)) : 0
+  return (hour * 60 + Number(minutes) - zone) * 60 + Number(seconds.replace(',', '.'))
+}
+
+/** The days since 1970. A time without a zone is taken as UTC. */
+export function readDate(cell: string, order: DateOrder | undefined): number | undefined {
+  if (cell.length > MOST_CHARACTERS) return undefined
+  const text = cell.normalize('NFKC')
+  const time = TIME.exec(text)
+  const parts = partsOf(time ? text.slice(0, time.index) : text, order)
+  if (!parts) return undefined
+  const [given, month, day] = parts.map(Number)
+  const year = parts[0].length > 2 ? given : given + (given > LAST_SHORT_YEAR ? 1900 : 2000)
+  const midnight = new Date(0)
+  midnight.setUTCFullYear(year, month - 1, day)
+  const seconds = time ? secondsOf(time) : 0
+  if (midnight.getUTCMonth() !== month - 1 || midnight.getUTCDate() !== day || Number.isNaN(seconds)) return undefined
+  return ((midnight.getTime() / MS_PER_DAY) * SECONDS_PER_DAY + seconds) / SECONDS_PER_DAY
+}
+
+/** Only the order counts, so `DD/MM/YYYY`, `%d.%m.%y`, `dmy` and `day-first` are one format. */
+function orderOf({ column, format }: Feature): DateOrder | undefined {
+  if (format === undefined) return undefined
+  const order = ({ d: 'dmy', m: 'mdy', y: 'ymd' } as const)[/^%?([dmy])/i.exec(format)?.[1].toLowerCase() ?? '']
+  if (order || /^iso/i.test(format)) return order
+  throw new InputError(
+    `The \`format\` of the date ${quote(column)} cannot be ${quote(format)}. Give DD/MM/YYYY, MM/DD/YYYY or YY/MM/DD.`,
+  )
+}
+
 export const date: Kind = {
   shape: 'number',
-  toNumber: (feature) => (cell) => {
-    const text = cell.trim()
-    if (!text || feature.missing?.includes(text)) return Number.NaN
-    const [, day, time = '00:00', zone = 'Z'] = ISO_DATE.exec(text) ?? []
-    const milliseconds = day ? Date.parse(`${day}T${time}${zone}`) : Number.NaN
-    if (Number.isNaN(milliseconds))
-      throw new BadValue(cell, 'is not a date. Correct it, or list it under `missing` in the config.')
-    return milliseconds / MS_PER_DAY
+  toNumber(feature) {
+    const order = orderOf(feature)
+    const missing = (feature.missing ?? []).map((value) => String(value).toLowerCase())
+    return (cell) => {
+      const text = cell.trim()
+      if (missing.includes(text.toLowerCase())) return Number.NaN
+      const days = readDate(text, order)
+      if (days !== undefined || isNoQuantity(text)) return days ?? Number.NaN
+      const inSomeOrder = readDate(text, 'dmy') ?? readDate(text, 'mdy')
+      throw new BadValue(
+        cell,
+        inSomeOrder === undefined
+          ? "is not a date. Correct it, or list it under the column's `missing` in the config."
+          : 'has its day and month in another order than the other dates. Correct it, or set `format` in the config.',
+      )
+    }
   },
 }

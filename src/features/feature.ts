@@ -9,8 +9,17 @@ export interface Feature {
   missing?: (number | string)[]
   /** Between the tags in a cell of text. */
   separator?: string
+  /**
+   * How its text is spelled. A date: the order of its parts, as in `DD/MM/YYYY`. A category: `boolean`, where yes and
+   * TRUE are one value, or `code`, where NA is a value. Tags: `weighted`, as in `a:0.8`, or `code`.
+   */
+  format?: string
+  /** The decimal mark of numbers in text. The other of the two separates thousands. */
+  decimal?: '.' | ','
   /** How many numbers a vector has. */
   length?: number
+  /** It names, identifies or says something sensitive of a person, so its values are never shown. */
+  personal?: true
 }
 
 /** The items of one cell. */

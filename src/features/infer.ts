@@ -1,7 +1,12 @@
 import { InputError, quote } from '../errors.js'
-import { type Frame, itemsOf, rowCount, type Series, seriesOf } from '../table/series.js'
-import type { Candidate, Candidates } from './candidates.js'
+import { LIMITS } from '../limits.js'
+import { type Frame, rowCount, seriesOf } from '../table/series.js'
+import { formatCount } from '../wording.js'
+import type { Candidates } from './candidates.js'
 import type { Feature } from './feature.js'
+import { guessKind } from './guess.js'
+import { settled, tableDecimalMark } from './settle.js'
+import { tallyOf } from './tally.js'
 
 export interface Inference {
   features: Feature[]
@@ -9,51 +14,51 @@ export interface Inference {
   ignored: Map<string, string>
 }
 
-const PERSONAL = /e-?mail|phone|mobile|name$|address/i
-
-function commonestLength({ offsets }: Series): number | undefined {
-  const tally = new Map<number, number>()
-  for (let row = 1; offsets && row < offsets.length; row++) {
-    const length = offsets[row] - offsets[row - 1]
-    if (length > 1) tally.set(length, (tally.get(length) ?? 0) + 1)
-  }
-  return [...tally].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 1
+/** What became of one column. */
+export interface Verdict {
+  column: string
+  /** None if it is left out. */
+  feature?: Feature
+  reason: string
+  personal?: true
 }
 
-/** The kind of a column, or the reason that it has none. */
-function kindOf({ column }: Candidate, series: Series): Feature['kind'] | { reason: string } {
-  if (column.nesting !== 'none') return series.type === 'number' ? 'vector' : 'tags'
-  if (PERSONAL.test(column.name)) return { reason: 'an identifier or a name' }
-  const items = itemsOf(series)
-  const distinct = series.type === 'text' ? new Set(series.labels).size : 2
-  if (items.every((item) => Object.is(item, items[0]))) return { reason: 'the same for every user' }
-  if (series.type === 'number') return column.type === 'date' || column.type === 'timestamp' ? 'date' : 'number'
-  return distinct > 100 && distinct > 0.9 * rowCount(series) ? { reason: 'nearly unique per user' } : 'category'
-}
-
-/** Picks each column's kind from a sample of the base. */
-export function inferFeatures({ candidates, ignored: before }: Candidates, sample: Frame, table: string): Inference {
-  const features: Feature[] = []
-  const ignored = new Map(before)
-  for (const candidate of candidates) {
-    const { column, settings } = candidate
+/** Picks each column's kind and spelling from a sample of the base, which has `baseRows` rows in all. */
+export function judgeColumns({ candidates }: Candidates, sample: Frame, table: string, baseRows?: number): Verdict[] {
+  const tallies = candidates.map(({ column }) => tallyOf(seriesOf(sample, column.name)))
+  const guesses = candidates.map(({ column }, i) => {
     const series = seriesOf(sample, column.name)
-    const kind = (settings.kind as Feature['kind'] | undefined) ?? kindOf(candidate, series)
-    if (typeof kind !== 'string') ignored.set(column.name, kind.reason)
-    else
-      features.push({
-        column: column.name,
-        weight: 1,
-        ...settings,
-        kind,
-        length: kind === 'vector' ? commonestLength(series) : undefined,
-      })
-  }
-  if (!features.length) {
-    const reasons = [...ignored].map(([name, reason]) => `${quote(name)} (${reason})`).join(', ')
-    throw new InputError(
-      `${table} has no column to compare users by. Left out: ${reasons || 'none'}. Give kinds under \`features\` in the config.`,
-    )
-  }
-  return { features, ignored }
+    return guessKind(series, tallies[i], column, baseRows ?? rowCount(series))
+  })
+  const decimal = tableDecimalMark(tallies.filter((_, i) => guesses[i].kind === 'number'))
+  return candidates.map(({ column: { name: column }, settings, personal: named }, i) => {
+    const guess = guesses[i]
+    const personal = named ?? guess.personal
+    const listed = settings.kind as Feature['kind'] | undefined
+    if (!listed && guess.flaw) return { column, reason: guess.flaw, personal }
+    const kind = listed ?? (settings.separator && guess.kind !== 'vector' ? 'tags' : guess.kind)
+    const values = { series: seriesOf(sample, column), tally: tallies[i], table }
+    const feature = settled({ column, weight: 1, ...settings, kind, personal }, values, { decimal })
+    if ((feature.length ?? 0) > LIMITS.vectorLength) {
+      throw new InputError(
+        `${table}, column ${quote(column)}: its vectors have over ${formatCount(LIMITS.vectorLength)} numbers, the limit. Shorten them, or --ignore the column.`,
+      )
+    }
+    return { column, feature, reason: kind === guess.kind && !listed ? guess.reason : 'set in the config', personal }
+  })
+}
+
+const LISTED_REASONS = 30
+
+/** As `judgeColumns`, for a run, which needs at least one feature. */
+export function inferFeatures(columns: Candidates, sample: Frame, table: string, baseRows?: number): Inference {
+  const verdicts = judgeColumns(columns, sample, table, baseRows)
+  const features = verdicts.flatMap(({ feature }) => feature ?? [])
+  const ignored = new Map(columns.ignored)
+  for (const { column, feature, reason } of verdicts) if (!feature) ignored.set(column, reason)
+  if (features.length) return { features, ignored }
+  const reasons = [...ignored].slice(0, LISTED_REASONS).map(([name, reason]) => `${quote(name)} (${reason})`)
+  throw new InputError(
+    `${table} has no column to compare users by. Left out: ${reasons.join(', ') || 'none'}. Give kinds under \`features\` in the config.`,
+  )
 }

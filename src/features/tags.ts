@@ -1,8 +1,78 @@
+import { BadValue } from '../errors.js'
 import { toLabel } from './category.js'
-import type { Kind } from './feature.js'
+import type { Items, Kind, Split } from './feature.js'
+import { readNumber } from './number.js'
 
-export const tags: Kind = {
-  shape: 'tags',
-  toLabel,
-  split: (feature) => (cell) => ({ items: cell.split(feature.separator ?? '|') }),
+export const DEFAULT_SEPARATOR = '|'
+
+/** A whole cell in brackets or braces. `[VIP]|[new]` is none: its first bracket closes early. */
+const BRACKETED = /^(?:\[[^\]]*\]|\{[^}]*\}|\[\s*["'{].*["'}]\s*\]|\{\s*["'].*\})$/s
+
+/** An item, quoted or bare, and perhaps its weight, as JSON, Python, NumPy, Postgres, Hive and DuckDB print them. */
+const PRINTED_ITEM = /(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*))(?:\s*[:=]\s*([^,]*))?/gs
+const PAIR = /^(.+?)\s*(?:[:=：]|->)\s*([^:=：>]+)$/s
+
+export function isBracketed(text: string): boolean {
+  return BRACKETED.test(text)
 }
+
+function weightOf(text: string): number | undefined {
+  return readNumber(text.trim().replace(',', '.'), '.')
+}
+
+/** `a:0.8` as its tag and its weight. */
+export function weighed(item: string): [string, number] | undefined {
+  const [, tag, given] = PAIR.exec(item) ?? []
+  const weight = tag === undefined ? undefined : weightOf(given)
+  return weight === undefined ? undefined : [tag, weight]
+}
+
+function withWeights(pairs: [string, number][], cell: string): Items {
+  if (pairs.some(([, weight]) => Math.abs(weight) === Number.POSITIVE_INFINITY))
+    throw new BadValue(cell, 'has a weight that is too large. Correct it.')
+  return { items: pairs.map(([tag]) => tag), weights: pairs.map(([, weight]) => weight) }
+}
+
+function unescaped(text: string): string {
+  return text.replace(/\\(?:u([\da-f]{4})|(.))/gis, (_, code, character) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : character,
+  )
+}
+
+/** `[{"tag": "a", "weight": 0.8}]`, whatever the two fields are called. */
+const RECORD = /\{\s*["']\w+["']\s*:\s*([^{}]*?)\s*,\s*["']\w+["']\s*:\s*([^{}]*?)\s*\}/g
+
+/** The items of a cell in brackets. A key with a number is a weighted tag; with anything else, the tag `key:value`. */
+export function printedItems(text: string): Items {
+  const inner = text
+    .slice(1, -1)
+    .replace(RECORD, (_, first, second) =>
+      weightOf(second) === undefined ? `${second}:${first}` : `${first}:${second}`,
+    )
+  const pairs = Array.from(inner.matchAll(PRINTED_ITEM), ([, double, single, bare, value]): [string, number] => {
+    if (bare !== undefined) return (text[0] === '{' && weighed(bare)) || [bare.trim(), Number.NaN]
+    const tag = unescaped(double ?? single)
+    if (value === undefined || /^(null|None)\s*$/.test(value)) return [tag, Number.NaN]
+    const weight = weightOf(value)
+    return weight === undefined ? [`${tag}:${value.trim().replace(/^["']|["']$/g, '')}`, Number.NaN] : [tag, weight]
+  })
+  return pairs.some(([, weight]) => !Number.isNaN(weight))
+    ? withWeights(pairs, text)
+    : { items: pairs.map(([tag]) => tag) }
+}
+
+/** Without a separator, a cell is a list in brackets, or else has `|` between its tags. */
+const split: Split =
+  ({ separator, format }) =>
+  (cell) => {
+    const text = cell.trim()
+    const found =
+      !separator && isBracketed(text) ? printedItems(text) : { items: text.split(separator ?? DEFAULT_SEPARATOR) }
+    if (format !== 'weighted' || found.weights) return found
+    return withWeights(
+      found.items.map((item) => weighed(item) ?? [item, Number.NaN]),
+      cell,
+    )
+  }
+
+export const tags = { shape: 'tags', toLabel, split } satisfies Kind

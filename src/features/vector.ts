@@ -2,15 +2,16 @@ import { BadRow } from '../errors.js'
 import type { Feature, Kind } from './feature.js'
 import { toNumber } from './number.js'
 
+/** The numbers of a cell such as `[0.1, 0.2]`, `{0.1,0.2}`, `0.1|0.2` or `0.1 0.2`. */
+export function vectorItems(cell: string, separator?: string): string[] {
+  const inner = cell.replace(/^\s*[[{(]|[\]})]\s*$/g, '').trim()
+  return inner.split(separator ?? /[,;|]\s*|\s+/)
+}
+
 export const vector: Kind = {
   shape: 'vector',
   toNumber,
-  split: (feature) => (cell) => ({
-    items: cell
-      .trim()
-      .replace(/^\[|\]$/g, '')
-      .split(feature.separator ?? ','),
-  }),
+  split: (feature) => (cell) => ({ items: vectorItems(cell, feature.separator) }),
 }
 
 export function wrongLength({ column, length }: Feature, position: number, found: number): BadRow {

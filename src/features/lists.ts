@@ -1,0 +1,94 @@
+// Tells lists inside cells from text that merely has commas, and tags from vectors.
+import type { Feature, Items } from './feature.js'
+import { readNumber } from './number.js'
+import { isBracketed, tags, weighed } from './tags.js'
+import { vectorItems } from './vector.js'
+
+export type ListSpelling = Pick<Feature, 'separator' | 'format'>
+
+/** In the order tried: where a cell has both `|` and commas, the commas belong to the tags. */
+const SEPARATORS = ['|', '\x02', ';', '；', '、', ',', '，']
+const LONGEST_USUAL_TAG = 60
+/** Of the items in lists, the share that must be seen at more than one position. */
+const FEWEST_MOVERS = 0.3
+const MOST = 0.9
+
+/**
+ * A tag turns up first in one list and second in another. The parts of `Smith, John` or `Austin, TX` keep their
+ * places, and the phrases of prose do not recur.
+ */
+function itemsMove(lists: string[][]): boolean {
+  const positions = new Map<string, number>()
+  for (const items of lists)
+    for (const [i, item] of items.entries()) positions.set(item, (positions.get(item) ?? i) === i ? i : -1)
+  const listed = lists.filter((items) => items.length > 1)
+  const moving = listed.flat().filter((item) => positions.get(item) === -1).length
+  if (moving >= FEWEST_MOVERS * listed.flat().length) return true
+  // With a vast vocabulary few tags recur, but then the lists are of many lengths, and their items single words.
+  const lengths = new Set(listed.map((items) => items.length))
+  return lengths.size > 3 && listed.flat().filter((item) => !item.includes(' ')).length > MOST * listed.flat().length
+}
+
+function separates(separator: string, cells: string[]): boolean {
+  if (!cells.some((cell) => cell.includes(separator))) return false
+  const lists = cells.map((cell) => cell.split(separator).map((item) => item.trim().toLowerCase()))
+  const items = lists.flat()
+  if (items.filter((item) => item.length <= LONGEST_USUAL_TAG).length < MOST * items.length) return false
+  if (separator === '|' || separator === '\x02') return true
+  const spaced = items.filter((item) => item.includes(' ')).length
+  const isComma = separator === ',' || separator === '，'
+  return (
+    (!isComma && spaced < items.length / 2) ||
+    itemsMove(lists.map((list) => list.map((item) => weighed(item)?.[0] ?? item)))
+  )
+}
+
+/** `a:0.8`, but neither the time `08:30` nor `size:42` among `colour:red`. */
+function areWeighted(items: string[]): boolean {
+  const pairs = items.filter((item) => /[:=：]/.test(item))
+  const weights = pairs.filter((item) => weighed(item) && !/\b\d\d?:[0-5]\d(:[0-5]\d)?$/.test(item))
+  return weights.length > items.length / 4 && weights.length >= MOST * pairs.length
+}
+
+/** How distinct cells spell their lists of tags, or nothing if they hold none. */
+export function tagSpellingOf(cells: string[], given: ListSpelling): ListSpelling | undefined {
+  const bracketed = !given.separator && cells.filter(isBracketed).length > cells.length / 2
+  const separator = bracketed ? undefined : (given.separator ?? SEPARATORS.find((each) => separates(each, cells)))
+  const items = splitCells(cells, { separator }).flatMap((list) => list.items.map((item) => item.trim()))
+  // One `a:1` to a cell is as likely a ratio or a code, but `a:0.8` is a weight.
+  const isList = bracketed || separator !== undefined
+  if (areWeighted(items) && (isList || items.some((item) => /[:=]\d*\.\d+$/.test(item))))
+    return { separator, format: 'weighted' }
+  return isList ? { separator } : undefined
+}
+
+export function splitCells(cells: string[], spelling: ListSpelling): Items[] {
+  return cells.map(tags.split({ column: '', kind: 'tags', weight: 1, ...spelling }))
+}
+
+/** The commonest length of the lists that are not empty, and the share that have it. */
+export function usualLength(lists: Items[]): { length: number; share: number } {
+  const counts = new Map<number, number>()
+  const filled = lists.filter(({ items }) => items.length)
+  for (const { items } of filled) counts.set(items.length, (counts.get(items.length) ?? 0) + 1)
+  const [length, times] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [1, 0]
+  return { length, share: times / (filled.length || 1) }
+}
+
+/** Lists of numbers are vectors if they have fractions, or are of one length and repeat numbers, as no list of ids does. */
+export function areVectors(lists: Items[]): boolean {
+  let fractions = false
+  let repeating = 0
+  for (const { items } of lists) {
+    const numbers = items.filter((item) => !/^(|nan|null)$/i.test(item)).map((item) => readNumber(item, '.'))
+    if (numbers.includes(undefined)) return false
+    fractions ||= !numbers.every(Number.isInteger)
+    if (new Set(numbers).size < numbers.length) repeating++
+  }
+  const { length, share } = usualLength(lists)
+  return length > 1 && (fractions ? share > 0.5 : share > MOST && repeating > lists.length / 2)
+}
+
+export function vectorCells(cells: string[], separator?: string): Items[] {
+  return cells.map((cell) => ({ items: vectorItems(cell, separator) }))
+}
