@@ -86,17 +86,22 @@ function examples(ids: Ids): string {
 }
 
 async function ownRows(
-  { table, ids, weights }: SeedFile,
+  { table: stored, ids, weights }: SeedFile,
   distinct: Int32Array,
   { features, readings }: SeedSearch,
   run: Run,
 ): Promise<Seed> {
+  const pictures = features.filter(({ kind }) => kind === 'image')
+  const table = pictures.length
+    ? await (await import('../features/pictures.js')).withPictures(stored, pictures, run)
+    : stored
   const own = features.map(({ column }) => {
     const base = readings.find((reading) => reading.column.name === column) as Reading
     const mine = findColumn(table, column) as Column
     if (
       mine.unsupported ||
-      (mine.nesting !== 'none' && !['tags', 'vector'].includes(features.find((f) => f.column === column)?.kind ?? ''))
+      (mine.nesting !== 'none' &&
+        !['tags', 'text', 'vector', 'image'].includes(features.find((f) => f.column === column)?.kind ?? ''))
     ) {
       throw new InputError(
         `${table.name}: column ${quote(mine.name)} is not of the same type as in the base. Export both alike, or give only the ids.`,

@@ -40,7 +40,10 @@ function unlistedReading(column: Column): Reading {
 export function readingOf(column: Column, kind: FeatureSettings['kind'], table: string): Reading {
   if (!kind || kind === 'ignore') return unlistedReading(column)
   const shape = shapeOf({ kind })
-  const fits = column.nesting === 'none' || shape === 'tags' || (shape === 'vector' && column.nesting === 'list')
+  const fits =
+    column.nesting === 'none' ||
+    kind === 'tags' ||
+    (column.nesting === 'list' && (shape === 'vector' || kind === 'text'))
   if (column.unsupported || !fits) {
     const cause = column.unsupported ?? `it holds ${column.nesting}s`
     throw new InputError(

@@ -126,8 +126,10 @@ export function encode(feature: Feature, series: Series): Series {
       return asNumbers(series, feature, kind.toNumber(feature))
     case 'category':
       return asLabels(asText(series), kind.toLabel(feature))
-    case 'tags':
-      return distinctTags(asLabels(asText(asLists(series, kind.split(feature))), kind.toLabel(feature)))
+    case 'tags': {
+      const lists = 'toLists' in kind ? kind.toLists(feature, asText(series)) : asLists(series, kind.split(feature))
+      return distinctTags(asLabels(asText(lists), kind.toLabel(feature)))
+    }
     case 'vector':
       return checkedVectors(asNumbers(asLists(series, kind.split(feature)), feature, kind.toNumber(feature)), feature)
   }

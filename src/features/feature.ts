@@ -1,7 +1,9 @@
+import type { TextSeries } from '../table/series.js'
+
 /** A column in use, and all that is needed to read it. Plain JSON, and part of the Model. */
 export interface Feature {
   column: string
-  kind: 'number' | 'date' | 'category' | 'tags' | 'vector'
+  kind: 'number' | 'date' | 'category' | 'tags' | 'text' | 'vector' | 'image'
   /** Multiplies the column's block of the user's vector. */
   weight: number
   scale?: 'standard' | 'none'
@@ -18,6 +20,10 @@ export interface Feature {
   decimal?: '.' | ','
   /** How many numbers a vector has. */
   length?: number
+  /** For text and tags: whether rare ones count for more. The default is `tfidf` for text. */
+  weighting?: 'tfidf' | 'tf'
+  /** Multiplies single words or tags. */
+  boost?: Record<string, number>
   /** It names, identifies or says something sensitive of a person, so its values are never shown. */
   personal?: true
 }
@@ -36,6 +42,7 @@ export type Kind =
   | { shape: 'number'; toNumber: ToNumber }
   | { shape: 'category'; toLabel: ToLabel }
   | { shape: 'tags'; toLabel: ToLabel; split: Split }
+  | { shape: 'tags'; toLabel: ToLabel; toLists: (feature: Feature, cells: TextSeries) => TextSeries }
   | { shape: 'vector'; toNumber: ToNumber; split: Split }
 
 /** NaN is missing. */

@@ -59,7 +59,11 @@ function guessLabels(tally: Tally, rows: number, reason: string): Guess {
   const present = total(tally)
   const isConstant = present === rows && tally.size < PROBE && new Set(Array.from(tally.keys(), normalise)).size === 1
   const isUnique = present >= ENOUGH_ROWS && tally.size > NEARLY_ALL * present
-  return { kind: 'category', reason, flaw: isConstant ? CONSTANT : isUnique ? UNIQUE : undefined }
+  const isProse =
+    isUnique &&
+    probeOf(tally).filter((text) => /\S+ \S+ \S+ |\p{sc=Han}{6}/u.test(text)).length > Math.min(tally.size, PROBE) / 2
+  const unique = isProse ? `${UNIQUE}; to use its words, give it the kind text` : UNIQUE
+  return { kind: 'category', reason, flaw: isConstant ? CONSTANT : isUnique ? unique : undefined }
 }
 
 /** Whether one list is that of all users, some lists are known to recur, or neither is known. */

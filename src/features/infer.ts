@@ -23,6 +23,20 @@ export interface Verdict {
   personal?: true
 }
 
+function checkFeature({ column, kind, length = 0, boost, weighting }: Feature, table: string): void {
+  const place = `${table}, column ${quote(column)}`
+  if (length > LIMITS.vectorLength) {
+    throw new InputError(
+      `${place}: its vectors have over ${formatCount(LIMITS.vectorLength)} numbers, the limit. Shorten them, or --ignore the column.`,
+    )
+  }
+  if ((boost || weighting) && kind !== 'text' && kind !== 'tags') {
+    throw new InputError(
+      `${place}: \`boost\` and \`weighting\` are for text and tags, and its kind is ${kind}. Change \`features\` in the config.`,
+    )
+  }
+}
+
 /** Picks each column's kind and spelling from a sample of the base, which has `baseRows` rows in all. */
 export function judgeColumns({ candidates }: Candidates, sample: Frame, table: string, baseRows?: number): Verdict[] {
   const tallies = candidates.map(({ column }) => tallyOf(seriesOf(sample, column.name)))
@@ -39,11 +53,7 @@ export function judgeColumns({ candidates }: Candidates, sample: Frame, table: s
     const kind = listed ?? (settings.separator && guess.kind !== 'vector' ? 'tags' : guess.kind)
     const values = { series: seriesOf(sample, column), tally: tallies[i], table }
     const feature = settled({ column, weight: 1, ...settings, kind, personal }, values, { decimal })
-    if ((feature.length ?? 0) > LIMITS.vectorLength) {
-      throw new InputError(
-        `${table}, column ${quote(column)}: its vectors have over ${formatCount(LIMITS.vectorLength)} numbers, the limit. Shorten them, or --ignore the column.`,
-      )
-    }
+    checkFeature(feature, table)
     return { column, feature, reason: kind === guess.kind && !listed ? guess.reason : 'set in the config', personal }
   })
 }

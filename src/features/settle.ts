@@ -50,6 +50,7 @@ export function settled(feature: Feature, values: Values, otherwise: Spelling): 
       return { ...feature, format: format ?? labelFormatOf(tally, column) }
     case 'tags':
       return { ...feature, ...tagSpelling(feature, values, otherwise) }
+    case 'image':
     case 'vector': {
       const lists = series.offsets
         ? listsOf(series, VECTOR_PROBE)

@@ -78,6 +78,7 @@ function parsingFeed({ feature, maker }: TermScorer, column: Column, part: PartR
 
 /** Feeds a term its column of a part, starting at row `from`. */
 export function feedOf(term: TermScorer, column: Column, part: PartReader, from: number, arena: Arena): Feed {
+  if (term.maker.feed) return term.maker.feed(part.values(column.name), from)
   const shape = shapeOf(term.feature)
   const needsParsing = column.nesting === 'none' && (shape === 'tags' || shape === 'vector')
   return needsParsing ? parsingFeed(term, column, part, from) : directFeed(term, column, part, from, arena)

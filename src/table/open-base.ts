@@ -4,7 +4,7 @@ import type { Run } from '../run.js'
 import { withRowNumbers } from './assemble.js'
 import { idColumnOf } from './id-column.js'
 import { openTable } from './open.js'
-import { findColumn, type Table } from './table.js'
+import { columnKey, findColumn, type Table } from './table.js'
 
 /** The user table, with one row for each user. */
 export interface Base {
@@ -14,6 +14,16 @@ export interface Base {
 }
 
 export async function openBase(options: BaseOptions, run: Run): Promise<Base> {
+  const { table, id } = await openRows(options, run)
+  const isUsed = (name: string): boolean => ![id, ...options.ignore].some((each) => columnKey(each) === columnKey(name))
+  const pictures = Object.entries(options.features).flatMap(([column, { kind, missing }]) =>
+    kind === 'image' && isUsed(column) ? [{ column, missing }] : [],
+  )
+  if (!pictures.length) return { table, id }
+  return { table: await (await import('../features/pictures.js')).withPictures(table, pictures, run), id }
+}
+
+async function openRows(options: BaseOptions, run: Run): Promise<Base> {
   const table = await openTable(options.base, { option: '--base', encoding: options.encoding }, run)
   if (!table.rows) throw new InputError(`${table.name} has no rows. Check the export that --base names.`)
   if (!options.number_rows) return { table, id: idColumnOf(table, options.id).name }
