@@ -1,8 +1,9 @@
 import type { Feature } from '../features/feature.js'
 import { shapeOf } from '../features/kinds.js'
 import { type NumberSeries, type Series, seriesOf, type TextSeries } from '../table/series.js'
+import { type Gains, gained, gainsOf, withGains } from './gains.js'
 import type { Method } from './method.js'
-import { MODEL_FORMAT_VERSION, type Term } from './model.js'
+import { MODEL_FORMAT_VERSION, type TagsTerm, type Term } from './model.js'
 
 /** The mean and the population standard deviation of the numbers that are present. */
 export function moments(values: Float64Array): { mean: number; deviation: number } {
@@ -42,9 +43,10 @@ function numberBlock({ column, weight, scale: scaling }: Feature, sample: Number
   }
 }
 
-function labelBlock({ column, weight }: Feature): Block {
+function labelBlock({ column, weight }: Feature, gains?: Gains): Block {
   return {
-    sum({ codes, labels, offsets, weights: amounts }: TextSeries, weights) {
+    sum(series: TextSeries, weights) {
+      const { codes, labels, offsets, weights: amounts } = gains ? gained(series, gains) : series
       const sums = new Float64Array(labels.length)
       for (let row = 0; row < weights.length; row++) {
         for (let i = offsets ? offsets[row] : row, end = offsets ? offsets[row + 1] : row + 1; i < end; i++) {
@@ -56,8 +58,19 @@ function labelBlock({ column, weight }: Feature): Block {
     term({ labels: values, offsets }: TextSeries, crowd) {
       const dots = [[...crowd.map((value) => value * weight), 0, 0]]
       const square = weight * weight
-      if (offsets)
-        return { shape: 'tags', column, values, dots, squares: dots[0].map(() => 0), square, power: 1, unit: false }
+      if (offsets) {
+        const term: TagsTerm = {
+          shape: 'tags',
+          column,
+          values,
+          dots,
+          squares: dots[0].map(() => 0),
+          square,
+          power: 1,
+          unit: false,
+        }
+        return gains ? withGains(term, gains) : term
+      }
       return { shape: 'category', column, values, dots, squares: [...values.map(() => square), square, 0] }
     },
   }
@@ -90,6 +103,7 @@ export const mean: Method = ({ features, sample }) => {
   const blocks = features.map((feature) => {
     const shape = shapeOf(feature)
     if (shape === 'number') return numberBlock(feature, seriesOf(sample, feature.column) as NumberSeries)
+    if (shape === 'tags') return labelBlock(feature, gainsOf(feature, seriesOf(sample, feature.column) as TextSeries))
     return shape === 'vector' ? vectorBlock(feature) : labelBlock(feature)
   })
   return (seed) => {
