@@ -2,6 +2,7 @@
 // so that a loop may read or write a whole vector past its last value.
 
 export * from './chunks'
+export * from './crosses'
 export * from './filter'
 export * from './heap'
 export * from './ids'

@@ -2,20 +2,52 @@
 // A column adds its part to them, two lanes at a time. Tables have rows of the same layout.
 import { addPair } from './pairs'
 
-/** Adds to each row's sums the table row that its cell names. */
-export function addRows(sums: usize, stride: u32, cells: usize, rows: u32, table: usize): void {
-  const end = cells + (rows << 2)
-  if (stride === 16) {
-    for (; cells + 16 <= end; cells += 16, sums += 64) {
-      addPair(sums, v128.load(table + (load<u32>(cells) << 4)))
-      addPair(sums + 16, v128.load(table + (load<u32>(cells, 4) << 4)))
-      addPair(sums + 32, v128.load(table + (load<u32>(cells, 8) << 4)))
-      addPair(sums + 48, v128.load(table + (load<u32>(cells, 12) << 4)))
+function sumOfFour(a: v128, b: v128, c: v128, d: v128): v128 {
+  return f64x2.add(f64x2.add(a, b), f64x2.add(c, d))
+}
+
+/** Adds four columns. `slots` has the address of each one's cells, and of the table whose rows they name. */
+export function addRows(sums: usize, stride: u32, rows: u32, slots: usize): void {
+  const cellsA = load<u32>(slots)
+  const cellsB = load<u32>(slots, 8)
+  const cellsC = load<u32>(slots, 16)
+  const cellsD = load<u32>(slots, 24)
+  for (let i: u32 = 0; i < rows << 2; i += 4) {
+    let a = load<u32>(slots, 4) + load<u32>(cellsA + i) * stride
+    let b = load<u32>(slots, 12) + load<u32>(cellsB + i) * stride
+    let c = load<u32>(slots, 20) + load<u32>(cellsC + i) * stride
+    let d = load<u32>(slots, 28) + load<u32>(cellsD + i) * stride
+    const end = sums + stride
+    for (; sums + 48 < end; sums += 64, a += 64, b += 64, c += 64, d += 64) {
+      v128.store(sums, f64x2.add(v128.load(sums), sumOfFour(v128.load(a), v128.load(b), v128.load(c), v128.load(d))))
+      v128.store(
+        sums,
+        f64x2.add(
+          v128.load(sums, 16),
+          sumOfFour(v128.load(a, 16), v128.load(b, 16), v128.load(c, 16), v128.load(d, 16)),
+        ),
+        16,
+      )
+      v128.store(
+        sums,
+        f64x2.add(
+          v128.load(sums, 32),
+          sumOfFour(v128.load(a, 32), v128.load(b, 32), v128.load(c, 32), v128.load(d, 32)),
+        ),
+        32,
+      )
+      v128.store(
+        sums,
+        f64x2.add(
+          v128.load(sums, 48),
+          sumOfFour(v128.load(a, 48), v128.load(b, 48), v128.load(c, 48), v128.load(d, 48)),
+        ),
+        48,
+      )
     }
-  }
-  for (; cells < end; cells += 4, sums += stride) {
-    const row = table + load<u32>(cells) * stride
-    for (let lane: u32 = 0; lane < stride; lane += 16) addPair(sums + lane, v128.load(row + lane))
+    for (; sums < end; sums += 16, a += 16, b += 16, c += 16, d += 16) {
+      addPair(sums, sumOfFour(v128.load(a), v128.load(b), v128.load(c), v128.load(d)))
+    }
   }
 }
 
@@ -24,23 +56,59 @@ function standardised(values: v128, mean: v128, scale: v128): v128 {
   return v128.and(f64x2.mul(f64x2.sub(values, mean), scale), f64x2.eq(values, values))
 }
 
-/** Adds each row's standardised number: its square to the norm, and its product with `dots` to the other lanes. */
-export function addNumbers(
-  sums: usize,
-  stride: u32,
-  values: usize,
-  rows: u32,
-  mean: f64,
-  scale: f64,
-  dots: usize,
-): void {
-  const means = f64x2.splat(mean)
-  const scales = f64x2.splat(scale)
-  const first = v128.load(dots)
-  for (const end = values + (rows << 3); values < end; values += 8, sums += stride) {
-    const z = standardised(v128.load64_splat(values), means, scales)
-    addPair(sums, f64x2.mul(z, v128.shuffle<f64>(z, first, 0, 3)))
-    for (let lane: u32 = 16; lane < stride; lane += 16) addPair(sums + lane, f64x2.mul(z, v128.load(dots + lane)))
+function standardisedPair(values: usize, table: usize): v128 {
+  return standardised(v128.load(values), v128.load64_splat(table), v128.load64_splat(table, 8))
+}
+
+function sumOfProducts(a: v128, b: v128, c: v128, d: v128, byA: v128, byB: v128, byC: v128, byD: v128): v128 {
+  return sumOfFour(f64x2.mul(a, byA), f64x2.mul(b, byB), f64x2.mul(c, byC), f64x2.mul(d, byD))
+}
+
+/** `lane` and `next` each hold one lane of two rows. */
+function addToTwoRows(sums: usize, stride: u32, lane: v128, next: v128): void {
+  addPair(sums, v128.shuffle<f64>(lane, next, 0, 2))
+  addPair(sums + stride, v128.shuffle<f64>(lane, next, 1, 3))
+}
+
+/**
+ * Adds four columns of numbers, two rows at a time. `slots` has the address of each one's values, and of its table:
+ * a mean, a scale, and a row of lanes. A standardised number adds its square, and its product with each other lane.
+ */
+export function addNumbers(sums: usize, stride: u32, rows: u32, slots: usize): void {
+  const tableA = load<u32>(slots, 4)
+  const tableB = load<u32>(slots, 12)
+  const tableC = load<u32>(slots, 20)
+  const tableD = load<u32>(slots, 28)
+  for (let i: u32 = 0; i < rows << 3; i += 16, sums += stride << 1) {
+    const a = standardisedPair(load<u32>(slots) + i, tableA)
+    const b = standardisedPair(load<u32>(slots, 8) + i, tableB)
+    const c = standardisedPair(load<u32>(slots, 16) + i, tableC)
+    const d = standardisedPair(load<u32>(slots, 24) + i, tableD)
+    let even = sumOfProducts(a, b, c, d, a, b, c, d)
+    for (let lane: u32 = 0; lane < stride; lane += 16) {
+      const odd = sumOfProducts(
+        a,
+        b,
+        c,
+        d,
+        v128.load64_splat(tableA + lane, 24),
+        v128.load64_splat(tableB + lane, 24),
+        v128.load64_splat(tableC + lane, 24),
+        v128.load64_splat(tableD + lane, 24),
+      )
+      addToTwoRows(sums + lane, stride, even, odd)
+      if (lane + 16 === stride) break
+      even = sumOfProducts(
+        a,
+        b,
+        c,
+        d,
+        v128.load64_splat(tableA + lane, 32),
+        v128.load64_splat(tableB + lane, 32),
+        v128.load64_splat(tableC + lane, 32),
+        v128.load64_splat(tableD + lane, 32),
+      )
+    }
   }
 }
 

@@ -74,7 +74,7 @@ export function addTags(
       }
       store<u32>(lastSeen + (key << 2), stamp)
       const tableRow = base + min(key, other) * stride
-      store<u32>(at, tableRow)
+      if (stride > 16) store<u32>(at, tableRow)
       pair = f64x2.add(pair, v128.load(tableRow))
     }
     store<f64>(lengths + (row << 3), <f64>length)

@@ -74,6 +74,14 @@ export class Region {
     return at
   }
 
+  swap(other: Region): void {
+    const { at, bytes } = this
+    this.at = other.at
+    this.bytes = other.bytes
+    other.at = at
+    other.bytes = bytes
+  }
+
   free(): void {
     kernels.release(this.at)
     this.at = 0

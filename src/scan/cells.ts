@@ -7,7 +7,7 @@ import type { NumberSeries, Series, TextSeries } from '../table/series.js'
 
 /** A window of rows of one column, as a kernel takes it. Valid until the next column is read. */
 export interface Cells {
-  /** Float64 numbers, or 32-bit rows of a table. */
+  /** Float64 numbers, or 32-bit rows of a table. They are always in `cellRegions.values`. */
   values: Address
   /** For lists. */
   offsets: Address

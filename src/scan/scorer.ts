@@ -1,10 +1,12 @@
 import { dotCount, type Model } from '../crowd/model.js'
 import type { Feature } from '../features/feature.js'
-import { type Address, type Arena, bytesAt, kernels, numbersAt, withArena } from '../kernels/memory.js'
+import { type Address, type Arena, kernels, numbersAt, withArena } from '../kernels/memory.js'
 import { type Frame, seriesOf } from '../table/series.js'
 import { type Cells, seriesCells } from './cells.js'
+import { Crosses } from './crosses.js'
 import { laneCount } from './lanes.js'
-import { type Sums, type TermScorer, termScorer } from './terms.js'
+import { Sums } from './sums.js'
+import { type TermScorer, termScorer } from './terms.js'
 
 /** A window's sums and one column's cells should fit in the second-level cache. */
 const WINDOW_BYTES = 256 << 10
@@ -16,6 +18,7 @@ export class Scorer {
   readonly windowRows: number
   private readonly models: Model[]
   private readonly sums: Sums
+  private readonly crosses: Crosses
   private readonly inverseNorms: Address
   private readonly allFits: Address
 
@@ -25,7 +28,8 @@ export class Scorer {
     const rowBytes = Math.max(stride, ...features.map((feature) => 8 * (feature.length ?? 1)))
     this.windowRows = Math.min(Math.max(Math.floor(WINDOW_BYTES / rowBytes) & ~1, WINDOW_ROWS.fewest), WINDOW_ROWS.most)
     this.models = models
-    this.sums = { at: arena.region().reserve(this.windowRows * stride), stride }
+    this.sums = new Sums(stride, this.windowRows, arena)
+    this.crosses = new Crosses(models, this.windowRows, arena)
     this.inverseNorms = arena.region().reserve(this.windowRows * 8)
     this.allFits = arena.region().reserve(this.windowRows * 8 * models.length)
     const featureOf = new Map(features.map((feature) => [feature.column, feature]))
@@ -33,8 +37,7 @@ export class Scorer {
       termScorer(
         models.map((model) => model.terms[i]),
         featureOf.get(column) as Feature,
-        this.sums,
-        arena,
+        { sums: this.sums, crosses: this.crosses, arena },
       ),
     )
   }
@@ -46,8 +49,10 @@ export class Scorer {
 
   /** Sums the window's lanes: a squared norm and the dot products for each row. `cellsOf` supplies each term's column. */
   sum(rows: number, cellsOf: (term: number) => Cells): Sums {
-    bytesAt(this.sums.at, rows * this.sums.stride).fill(0)
+    this.sums.begin(rows)
+    this.crosses.clear(rows)
     for (let i = 0; i < this.terms.length; i++) this.terms[i].add(cellsOf(i), rows)
+    this.sums.finish()
     return this.sums
   }
 
@@ -66,6 +71,7 @@ export class Scorer {
       numbersAt(fits, rows).fill(Number.NEGATIVE_INFINITY)
       for (const { slope, intercept } of personas)
         kernels.raiseFits(at + 8 * lane++, stride, rows, this.inverseNorms, slope, intercept, fits)
+      this.crosses.addLeaves(model, rows, fits)
     })
   }
 

@@ -1,15 +1,18 @@
 import type { Bins, BinsTerm, CategoryTerm, NumberTerm, TagsTerm, Term, VectorTerm } from '../crowd/model.js'
 import type { Feature } from '../features/feature.js'
 import { wrongLength } from '../features/vector.js'
-import { type Address, type Arena, integersAt, kernels, numbersAt, Region } from '../kernels/memory.js'
+import { type Arena, integersAt, kernels, numbersAt, Region } from '../kernels/memory.js'
 import { binCells, binner, type CellMaker, type Cells, cellRegions, labelCells, numberCells } from './cells.js'
+import { type Answers, binAnswers, type Crosses, labelAnswers } from './crosses.js'
 import { laneTable, Vocabulary } from './lanes.js'
+import type { Sums } from './sums.js'
 import { textCells } from './text-cells.js'
 
-/** Where the terms add up: `stride` bytes of lanes for each row of a window. */
-export interface Sums {
-  at: Address
-  stride: number
+/** What the terms of a window write to. */
+export interface Window {
+  sums: Sums
+  crosses: Crosses
+  arena: Arena
 }
 
 /** The same term of every model in a run, ready for the kernels. */
@@ -19,51 +22,62 @@ export interface TermScorer {
   add(cells: Cells, rows: number): void
 }
 
-type Builder<Kind extends Term> = (
-  terms: Kind[],
-  feature: Feature,
-  sums: Sums,
-  arena: Arena,
-) => Omit<TermScorer, 'feature'>
+type Builder<Kind extends Term> = (terms: Kind[], feature: Feature, window: Window) => Omit<TermScorer, 'feature'>
 
 const scratch = new Region()
 
-function tableAdder(table: Float64Array, sums: Sums, arena: Arena): (cells: Address, rows: number) => void {
+/** Adds the rows of `table` that the cells in a region name, and answers the crosses' questions by them. */
+type TableAdder = (cells: Region, rows: number) => void
+
+function tableAdder(
+  table: Float64Array,
+  column: string,
+  answers: Answers,
+  { sums, crosses, arena }: Window,
+): TableAdder {
   const at = arena.region().hold(table)
-  return (cells, rows) => kernels.addRows(sums.at, sums.stride, cells, rows, at)
-}
-
-function binTable(bins: Bins[]): Float64Array {
-  return laneTable(bins, bins[0].edges.length + 2, (_, row) => row)
-}
-
-const number: Builder<NumberTerm> = (terms, feature, sums, arena) => {
-  const [{ mean, scale }] = terms
-  const dots = arena.region().hold(Float64Array.from([0, ...terms.flatMap((term) => term.dots), 0]))
-  return {
-    maker: numberCells(feature, arena),
-    add: ({ values }, rows) => kernels.addNumbers(sums.at, sums.stride, values, rows, mean, scale, dots),
+  const masks = crosses.table(column, table.byteLength / sums.stride, answers)
+  return (cells, rows) => {
+    if (masks) kernels.narrowRows(crosses.masks, crosses.stride, cells.at, rows, masks)
+    sums.lookups.add(cells, at)
   }
 }
 
-const bins: Builder<BinsTerm> = (terms, feature, sums, arena) => {
-  const add = tableAdder(binTable(terms), sums, arena)
-  return { maker: binCells(feature, terms[0].edges, arena), add: ({ values }, rows) => add(values, rows) }
+function binAdder(bins: Bins[], column: string, window: Window): TableAdder {
+  const [{ edges }] = bins
+  return tableAdder(
+    laneTable(bins, edges.length + 2, (_, row) => row),
+    column,
+    binAnswers(edges),
+    window,
+  )
 }
 
-const category: Builder<CategoryTerm> = (terms, feature, sums, arena) => {
+const number: Builder<NumberTerm> = (terms, feature, { sums, arena }) => {
+  const [{ mean, scale }] = terms
+  const table = arena.region().hold(Float64Array.from([mean, scale, 0, ...terms.flatMap((term) => term.dots), 0]))
+  return { maker: numberCells(feature, arena), add: () => sums.numbers.add(cellRegions.values, table) }
+}
+
+const bins: Builder<BinsTerm> = (terms, feature, window) => {
+  const add = binAdder(terms, feature.column, window)
+  return { maker: binCells(feature, terms[0].edges, window.arena), add: (_, rows) => add(cellRegions.values, rows) }
+}
+
+const category: Builder<CategoryTerm> = (terms, feature, window) => {
   const { rowOf, other, entryOf } = new Vocabulary(terms)
-  const add = tableAdder(laneTable(terms, other + 1, entryOf), sums, arena)
+  const add = tableAdder(laneTable(terms, other + 1, entryOf), feature.column, labelAnswers(rowOf), window)
   return {
-    maker: labelCells(feature, { keyOf: (label) => rowOf.get(label) ?? other }, arena),
-    add: ({ values }, rows) => add(values, rows),
+    maker: labelCells(feature, { keyOf: (label) => rowOf.get(label) ?? other }, window.arena),
+    add: (_, rows) => add(cellRegions.values, rows),
   }
 }
 
 /** The kernels count the values that they have seen in 32 bits, so they start again well before that overflows. */
 const VALUES_BETWEEN_RESETS = 2 ** 30
 
-const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
+const tags: Builder<TagsTerm> = (terms, feature, window) => {
+  const { sums, crosses, arena } = window
   const [{ unit, square, power, gains: given, length }] = terms
   const { rowOf, other, entryOf } = new Vocabulary(terms)
   const rows = laneTable(terms, other + 1, entryOf).fill(0, 0, sums.stride / 8)
@@ -71,7 +85,14 @@ const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
   arena.own({ free: () => kernels.release(table) })
   const gains = arena.region().hold(Float64Array.from({ length: other + 1 }, (_, row) => given?.[entryOf(0, row)] ?? 1))
   const toBins = length && binner(length.edges, arena)
-  const addLengths = length && tableAdder(binTable(terms.map((term) => term.length as Bins)), sums, arena)
+  const addLengths =
+    length &&
+    binAdder(
+      terms.map((term) => term.length as Bins),
+      feature.column,
+      window,
+    )
+  const masks = crosses.table(feature.column, other + 1, labelAnswers(rowOf))
 
   const madeUp = new Map<string, number>()
   const keyOf = (label: string): number => {
@@ -91,6 +112,7 @@ const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
         keyRoom = other + 2 * madeUp.size
         kernels.resetSeen(table, lastSeen.reserve(keyRoom * 4), keyRoom)
       }
+      if (masks) kernels.narrowLists(crosses.masks, crosses.stride, values, offsets, count, masks, other)
       const lengths = scratch.reserve(count * 8)
       if (weights || given) {
         if (!weights) numbersAt(cellRegions.weights.reserve(items * 8), items).fill(Number.NaN)
@@ -109,12 +131,13 @@ const tags: Builder<TagsTerm> = (terms, feature, sums, arena) => {
           weights ? power : 0,
         )
       } else kernels.addTags(table, sums.at, sums.stride, values, offsets, count, lengths)
-      if (toBins && addLengths) addLengths(toBins(lengths, count, lengths), count)
+      toBins?.(lengths, count, lengths)
+      addLengths?.(scratch, count)
     },
   }
 }
 
-const vector: Builder<VectorTerm> = (terms, feature, sums, arena) => {
+const vector: Builder<VectorTerm> = (terms, feature, { sums, arena }) => {
   const [{ mean, scale }] = terms
   const crowds = terms.flatMap((term) => term.dots)
   const table = arena.region().hold(Float64Array.from([mean, scale, ...crowds].flat()))
@@ -142,6 +165,6 @@ const vector: Builder<VectorTerm> = (terms, feature, sums, arena) => {
 
 const BUILDERS = { number, bins, category, tags, vector }
 
-export function termScorer(terms: Term[], feature: Feature, sums: Sums, arena: Arena): TermScorer {
-  return { feature, ...(BUILDERS[terms[0].shape] as Builder<Term>)(terms, feature, sums, arena) }
+export function termScorer(terms: Term[], feature: Feature, window: Window): TermScorer {
+  return { feature, ...(BUILDERS[terms[0].shape] as Builder<Term>)(terms, feature, window) }
 }
