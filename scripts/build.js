@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
+import { buildReport } from './build-report.js'
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)))
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
@@ -48,6 +49,8 @@ await build({
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   logLevel: 'warning',
 })
+
+await buildReport()
 
 if (process.argv.includes('--types')) {
   execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--emitDeclarationOnly'], { stdio: 'inherit' })
