@@ -1,2 +1,5 @@
 export { GuardError, InputError, LockError, LookalikeError } from './errors.js'
+export { cosine, cosineAllPairs, cosineRowByRow, cosineToRows, nearest } from './vectors/cosine.js'
+export { VectorMatrix } from './vectors/matrix.js'
+export type { Match, Rows, Vector } from './vectors/types.js'
 export { VERSION } from './version.js'
