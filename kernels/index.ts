@@ -2,6 +2,7 @@
 // so that a loop may read or write a whole vector past its last value.
 
 export * from './chunks'
+export * from './cosines'
 export * from './crosses'
 export * from './filter'
 export * from './heap'
@@ -10,6 +11,7 @@ export * from './intern'
 export * from './numbers'
 export * from './runs'
 export * from './score'
+export * from './sketches'
 export * from './snappy'
 export * from './sort'
 export * from './tags'

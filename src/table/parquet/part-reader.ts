@@ -1,7 +1,7 @@
 import { quote } from '../../errors.js'
 import { type Arena, heap, integersAt, kernels, type Region } from '../../kernels/memory.js'
 import { type Chunk, fileOf, type Leaf, type Part, type Table } from '../table.js'
-import { vectorReader } from '../vector-reader.js'
+import { vectorSlabs } from '../vector-reader.js'
 import { ChunkReader } from './chunk-reader.js'
 import { OpenFile } from './file.js'
 import { CHOSEN, type Reader, SLAB_VALUES, type Slab } from './reader.js'
@@ -9,17 +9,20 @@ import { CHOSEN, type Reader, SLAB_VALUES, type Slab } from './reader.js'
 export const TEXT_LEAF: Leaf = { type: 'text', physical: 'BYTE_ARRAY', width: 0, defined: 0, repeated: false }
 const INTEGER_LEAF: Leaf = { type: 'integer', physical: 'INT32', width: 4, defined: 0, repeated: false }
 
-/** A column that is not stored. `make` gives the values for some rows. */
-function madeUp(make: (firstRow: number, rows: number) => Omit<Slab, 'count' | 'rows' | 'starts'>): Reader {
+/** A column that is not stored. `make` gives the values for up to `slabRows` rows. */
+function madeUp(
+  make: (firstRow: number, rows: number) => Pick<Slab, 'leaf' | 'entries' | 'indices'>,
+  slabRows = SLAB_VALUES,
+): Reader {
   return {
     row: 0,
     skip(this: { row: number }, rows) {
       this.row += rows
     },
     read(rows, visit, choose) {
-      for (let left = rows; left > 0; left -= SLAB_VALUES) {
-        const count = Math.min(left, SLAB_VALUES)
-        const slab = { ...make(this.row, count), count, rows: count, starts: 0 }
+      for (let left = rows; left > 0; left -= slabRows) {
+        const count = Math.min(left, slabRows)
+        const slab = { count, rows: count, starts: 0, ...make(this.row, count) }
         if (choose) {
           slab.count = choose(slab)
           if (slab.indices) kernels.lookUp(CHOSEN, slab.count, slab.indices, 4, CHOSEN)
@@ -89,7 +92,10 @@ export class PartReader {
   values(column: string): Reader {
     const source = this.sourceOf(column) ?? { constant: null }
     if ('chunk' in source) return this.stored(source.chunk, column)
-    if ('vectors' in source) return vectorReader(source.vectors, source.length, this.part.firstRow, this.arena)
+    if ('vectors' in source) {
+      const { vectors, length } = source
+      return madeUp(vectorSlabs(vectors, length, this.part.firstRow, this.arena), Math.floor(SLAB_VALUES / length))
+    }
     return 'constant' in source ? this.constant(source.constant) : this.rowNumbers()
   }
 
