@@ -6,6 +6,13 @@ export const LIMITS = {
   footerBytes: 256 << 20,
   pageBytes: 256 << 20,
   cellBytes: 1 << 20,
+  /** A line of CSV or JSON Lines. */
+  lineBytes: 4 << 20,
+  /** An Arrow file is unpacked a batch at a time. */
+  batchBytes: 512 << 20,
+  workbookBytes: 128 << 20,
+  /** A .gz or .zst file may unpack to this many times its size, or to `pageBytes` if that is more. */
+  packingRatio: 200,
   listItems: 1 << 20,
   vectorLength: 16_384,
 }

@@ -1,4 +1,5 @@
 import type { BaseOptions, FeatureSettings } from '../config/plan.js'
+import { personalColumns } from '../contact/columns.js'
 import { InputError, quote } from '../errors.js'
 import { naturalReading, type Reading } from '../table/collector.js'
 import { type Column, columnKey, requireColumn, type Table } from '../table/table.js'
@@ -24,9 +25,6 @@ const REASONS: Record<Privacy, string> = {
   name: "a person's name",
   sensitive: 'sensitive: named for race, religion, health, sexuality or politics',
 }
-
-/** Uploads use these too, but they describe many people alike. */
-const PLACES = ['country', 'state', 'city', 'zip']
 
 /** Codes are read as text, since a double could merge long ones. So are lists, unless they may be vectors. */
 function unlistedReading(column: Column): Reading {
@@ -62,20 +60,13 @@ export function candidatesOf(table: Pick<Table, 'name' | 'columns'>, id: string,
       settings,
     ]),
   )
-  const contacts = new Map(
-    Object.entries(options.contact ?? {})
-      .filter(([field]) => !PLACES.includes(field))
-      .map(([field, name]): [Column, Privacy] => [
-        requireColumn(table, name, '`contact` in the config'),
-        field.endsWith('name') ? 'name' : 'identifier',
-      ]),
-  )
+  const personal = personalColumns(table, options.contact)
   const candidates: Candidate[] = []
   const ignored = new Map<string, string>()
   for (const column of table.columns) {
     if (column.name === id) continue
     const settings = listed.get(column) ?? {}
-    const privacy = contacts.get(column) ?? privacyOf(column.name)
+    const privacy = privacyOf(column.name) ?? (personal.has(column) ? 'identifier' : undefined)
     if (unwanted.has(column) || settings.kind === 'ignore') ignored.set(column.name, 'ignored on request')
     else if (column.unsupported && !settings.kind) ignored.set(column.name, column.unsupported)
     else if (privacy && !(privacy === 'sensitive' ? listed.has(column) : settings.kind))

@@ -160,7 +160,7 @@ function guessStored({ values }: NumberSeries, column: Column, baseRows: number)
 
 function guessLists(series: Series, column: Column): Guess {
   const isList = column.nesting === 'list'
-  if (isList && areVectors(listsOf(series, VECTOR_PROBE))) return VECTORS
+  if (isList && areVectors(listsOf(series, VECTOR_PROBE), series.type === 'number')) return VECTORS
   const lists = listsOf(series, PROBE)
   const alike = (some: Items[]): boolean => some.every(({ items }) => items.join() === lists[0].items.join())
   const rows = rowCount(series)

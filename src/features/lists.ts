@@ -75,18 +75,22 @@ export function usualLength(lists: Items[]): { length: number; share: number } {
   return { length, share: times / (filled.length || 1) }
 }
 
-/** Lists of numbers are vectors if they have fractions, or are of one length and repeat numbers, as no list of ids does. */
-export function areVectors(lists: Items[]): boolean {
+/**
+ * Lists of numbers are vectors if they are of one length and are floats, or repeat a number, as no list of ids does.
+ * `floats` says that they are stored so.
+ */
+export function areVectors(lists: Items[], floats = false): boolean {
   let fractions = false
   let repeating = 0
   for (const { items } of lists) {
-    const numbers = items.filter((item) => !/^(|nan|null)$/i.test(item)).map((item) => readNumber(item, '.'))
-    if (numbers.includes(undefined)) return false
-    fractions ||= !numbers.every(Number.isInteger)
-    if (new Set(numbers).size < numbers.length) repeating++
+    const given = items.filter((item) => !/^(|nan|null)$/i.test(item))
+    if (given.some((item) => readNumber(item, '.') === undefined)) return false
+    fractions ||= given.some((item) => /[.e]/i.test(item))
+    if (new Set(given).size < given.length) repeating++
   }
   const { length, share } = usualLength(lists)
-  return length > 1 && (fractions ? share > 0.5 : share > MOST && repeating > lists.length / 2)
+  if (floats) return fractions || share > 0.5
+  return length > 1 && (fractions ? share > 0.5 : share > MOST && repeating >= lists.length / 10)
 }
 
 export function vectorCells(cells: string[], separator?: string): Items[] {

@@ -20,19 +20,38 @@ function commonType(a: ValueType, b: ValueType): ValueType {
   return both('date', 'timestamp') ? 'timestamp' : 'text'
 }
 
+/** A file's column names, trimmed. One that repeats gets a suffix, and a blank one is named by its position. */
+export function distinctNames(names: string[]): string[] {
+  const used = new Set<string>()
+  const given = new Set(names.map(columnKey))
+  return names.map((each, i) => {
+    const stem = each.trim() || `column${i + 1}`
+    let name = stem
+    for (let copy = 2; used.has(columnKey(name)) || (name !== stem && given.has(columnKey(name))); copy++)
+      name = `${stem}_${copy}`
+    used.add(columnKey(name))
+    return name
+  })
+}
+
+export function checkColumnCount(count: number, table: string): void {
+  if (count <= LIMITS.columns) return
+  throw new InputError(
+    `${table} has over ${formatCount(LIMITS.columns)} columns, the limit. Export fewer, or fold flags into a list of tags.`,
+  )
+}
+
 /** The columns of several files, matched by name. */
 class Columns {
   readonly all: Column[] = []
   private readonly byKey = new Map<string, number>()
 
-  /** Adds a file's columns, and returns where each is. A name that repeats within the file gets a suffix. */
+  /** Adds a file's columns, and returns where each is. */
   add(columns: Column[], path: string): number[] {
-    const used = new Set<string>()
-    return columns.map(({ name: given, type, nesting, unsupported }) => {
-      let name = given.trim()
-      for (let copy = 2; used.has(columnKey(name)); copy++) name = `${given.trim()}_${copy}`
+    const names = distinctNames(columns.map(({ name }) => name))
+    return columns.map(({ type, nesting, unsupported }, i) => {
+      const name = names[i]
       const key = columnKey(name)
-      used.add(key)
       const position = this.byKey.get(key) ?? this.all.push({ name, type, nesting }) - 1
       this.byKey.set(key, position)
       const column = this.all[position]
@@ -53,19 +72,17 @@ export function assembleTable(name: string, pieces: Piece[], inputs: InputFile[]
   const columns = new Columns()
   const parts: Part[] = []
   let rows = 0
-  for (const { file, origin, constants = {} } of pieces) {
-    const footer = readFooter(file)
+  const footers = pieces.map(({ file }) => readFooter(file))
+  const hasRows = footers.some(({ groups }) => groups.length)
+  for (const [piece, { file, origin, constants = {} }] of pieces.entries()) {
+    const footer = footers[piece]
     const stored = new Set(footer.columns.map((column) => columnKey(column.name)))
     const keys = Object.keys(constants).filter((key) => !stored.has(columnKey(key)))
     const keyColumns = keys.map((key): Column => ({ name: key, type: 'text', nesting: 'none' }))
     // A file without rows may have been written without types, so it has a say only when there is no other.
-    if (!footer.groups.length && pieces.length > 1) continue
+    if (!footer.groups.length && hasRows) continue
     const positions = columns.add([...footer.columns, ...keyColumns], origin ?? file.path)
-    if (columns.all.length > LIMITS.columns) {
-      throw new InputError(
-        `${name} has over ${formatCount(LIMITS.columns)} columns, the limit. Export fewer, or fold flags into a list of tags.`,
-      )
-    }
+    checkColumnCount(columns.all.length, name)
     let firstFileRow = 0
     for (const group of footer.groups) {
       const sources: Part['sources'] = []

@@ -1,11 +1,37 @@
 import { InputError, quote } from '../errors.js'
 import { type Column, columnKey, listColumns, requireColumn, type Table } from './table.js'
 
-const ID_NAMES = ['userid', 'uid', 'id', 'customerid', '用户id']
+/** The later names count only in a table that has none of the first. */
+const ID_NAMES = [
+  ['userid', 'uid', 'id', 'customerid', '用户id'],
+  [
+    'memberid',
+    'clientid',
+    'custid',
+    'contactid',
+    'personid',
+    'profileid',
+    'subscriberid',
+    'userkey',
+    'customerkey',
+    'customerno',
+    'customernumber',
+    '客户id',
+    '会员id',
+    '用户编号',
+    '客户编号',
+    '会员编号',
+  ],
+]
+
+export function isIdName(name: string): boolean {
+  return ID_NAMES.some((names) => names.includes(columnKey(name)))
+}
 
 /** The columns that are named like a user's id. */
 export function idLikeColumns(table: Pick<Table, 'columns'>): Column[] {
-  return table.columns.filter((column) => ID_NAMES.includes(columnKey(column.name)))
+  const found = ID_NAMES.map((names) => table.columns.filter((column) => names.includes(columnKey(column.name))))
+  return found.find((columns) => columns.length) ?? []
 }
 
 /** The column that `--id` names, or else the only one named like an id. */

@@ -1,7 +1,9 @@
+import { withDuckDb } from '../duckdb.js'
 import type { Run } from '../run.js'
 import { assembleTable, type Piece } from './assemble.js'
-import { findFiles, inputFile } from './files.js'
-import { importCsv } from './import/csv.js'
+import { checkUnchanged, findFiles, inputFile } from './files.js'
+import { type Format, IMPORTERS, recognise } from './import/formats.js'
+import type { Importing, Source } from './import/source.js'
 import type { Table } from './table.js'
 
 export interface OpenOptions {
@@ -9,18 +11,54 @@ export interface OpenOptions {
   option: string
   /** For text files that are not Unicode. */
   encoding?: string
-  /** Set for a seed or an exclusion list, which may lack a header: the names that a header of its would hold. */
+  /** Names that the header holds, by which it is found under a title. */
+  headers?: string[]
+  /** Set for a seed or an exclusion list, which may lack a header: the names that a header of its would hold, the id's first. */
   listHeaders?: string[]
 }
 
-/** Opens anything on disk as a table of Parquet files. */
-export async function openTable(path: string, { option }: OpenOptions, run: Run): Promise<Table> {
-  const inputs = await findFiles(path, option)
-  const pieces: Piece[] = []
-  for (const file of inputs) {
-    pieces.push(
-      /\.csv$/i.test(file.path) ? { file: inputFile(await importCsv(file.path, run)), origin: file.path } : { file },
-    )
+type Recognised = Source & { format: Format }
+
+/** The Parquet files that hold the rows of each source that is not Parquet. */
+async function convert(sources: Recognised[], importing: Importing): Promise<Map<Source, string[]>> {
+  const converted = new Map<Source, string[]>()
+  for (const [format, load] of Object.entries(IMPORTERS)) {
+    const own = sources.filter((source) => source.format === format)
+    if (!own.length) continue
+    for (const [i, paths] of (await (await load())(own, importing)).entries()) converted.set(own[i], paths)
   }
-  return assembleTable(path, pieces, inputs)
+  return converted
+}
+
+/** Opens anything on disk, or a table passed in memory, as a table of Parquet files. */
+export async function openTable(path: string, options: OpenOptions, run: Run): Promise<Table> {
+  const { option, encoding, listHeaders, headers = listHeaders ?? [] } = options
+  const inMemory = run.tables?.get(path)
+  if (inMemory) {
+    const { importBatches } = await import('./import/arrow.js')
+    const file = inputFile(await importBatches(inMemory.schema, inMemory.batches, path, run))
+    return assembleTable(path, [{ file, origin: path }], [])
+  }
+
+  const all = await findFiles(path, option)
+  // Hive leaves files of no bytes where a task had no rows.
+  const found = all.length > 1 ? all.filter(({ file }) => file.bytes) : all
+  const sources: Recognised[] = []
+  for (const { file } of found) sources.push(await recognise({ path: file.path, name: file.path }, encoding, run))
+  const needsConverting = sources.some(({ format }) => format !== 'parquet')
+  if (needsConverting && !listHeaders) run.progress('Reading the base', 0)
+  const converted = needsConverting
+    ? await withDuckDb(run, (db) => convert(sources, { run, db, headers, isList: listHeaders !== undefined }))
+    : undefined
+  const pieces = found.flatMap(({ file, constants }, i): Piece[] => {
+    const paths = converted?.get(sources[i]) ?? [sources[i].path]
+    if (paths[0] === file.path) return [{ file, constants }]
+    checkUnchanged(file)
+    return paths.map((each) => ({ file: inputFile(each), origin: file.path, constants }))
+  })
+  return assembleTable(
+    path,
+    pieces,
+    all.map(({ file }) => file),
+  )
 }

@@ -1,17 +1,110 @@
-import { sqlPath, sqlText, withDuckDb } from '../../duckdb.js'
+import { sqlName, sqlPath, sqlText } from '../../duckdb.js'
 import { InputError, messageOf } from '../../errors.js'
-import type { Run } from '../../run.js'
+import { LIMITS } from '../../limits.js'
+import { countOf } from '../../wording.js'
+import { checkColumnCount, distinctNames } from '../assemble.js'
+import { type Layout, layoutOf } from './layout.js'
+import { conversionError, headOf, type Importing, type Source, toParquet } from './source.js'
+import { lineTooLong, notUtf8, tidied } from './text.js'
 
-/** Converts a CSV file to Parquet, with every column as text, and returns the new file's path. */
-export async function importCsv(path: string, run: Run): Promise<string> {
-  const converted = run.temporaryPath('import.parquet')
-  const dialect = `header = true, all_varchar = true, delim = ',', quote = '"', escape = '"', comment = '', skip = 0`
-  await withDuckDb(run, async (db) => {
+const HEAD_BYTES = 128 << 10
+const FEWEST_HEAD_LINES = 40
+/** What DuckDB keeps for each cell, beside its text. */
+const CELL_BYTES = 16
+
+/** The first whole lines of a file. */
+function firstLines({ path, name }: Source, bytes = HEAD_BYTES): string {
+  const head = headOf(path, bytes)
+  const text = head.toString()
+  if (text.includes('\0')) throw new InputError(notUtf8(name))
+  if (head.length < bytes) return text
+  const lines = text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1)
+  if (bytes === HEAD_BYTES && lines.split(/[\r\n]+/, FEWEST_HEAD_LINES).length < FEWEST_HEAD_LINES)
+    return firstLines({ path, name }, LIMITS.lineBytes)
+  if (!lines) throw new InputError(lineTooLong(name))
+  return lines
+}
+
+/** A list without a header has ids first, unless those are e-mail addresses. A lone column is left for its reader to judge. */
+function namesOf({ hasHeader, names, rows }: Layout, { name }: Source, { headers }: Importing): string[] {
+  checkColumnCount(names.length, name)
+  if (hasHeader || names.length === 1) return distinctNames(names)
+  if (rows.length === 1 && names.length > 2)
+    throw new InputError(
+      `${name} has all its ${names.length} values on one line. Put one id on each line, or add a header.`,
+    )
+  const emails = names.map((_, i) => rows.some((row) => /^[^\s@]+@[^\s@]+$/.test(row[i] ?? '')))
+  return distinctNames(emails.map((isEmail, i) => (isEmail ? 'email' : i ? '' : (headers[0] ?? ''))))
+}
+
+/** Every column is read as text, and nothing is left for DuckDB to guess. */
+function queryOf(
+  path: string,
+  { delimiter, hasHeader, names: header }: Layout,
+  names: string[],
+  escaping: string,
+): string {
+  const cells = names.map((_, i) => `c${i}`)
+  const options = [
+    `auto_detect = false, hive_partitioning = false, compression = 'none', header = ${hasHeader}, comment = ''`,
+    `delim = ${sqlText(delimiter)}, quote = '"', escape = ${sqlText(escaping)}`,
+    `max_line_size = ${LIMITS.lineBytes}, buffer_size = ${2 * LIMITS.lineBytes}`,
+    `columns = {${cells.map((cell) => `${cell}: 'VARCHAR'`).join(', ')}}`,
+  ]
+  // Files that were joined end to end repeat their header.
+  const isHeader = hasHeader
+    ? cells.slice(0, 2).map((cell, i) => `${cell} IS NOT DISTINCT FROM ${sqlText(header[i])}`)
+    : ['false']
+  return `SELECT ${cells.map((cell, i) => `${cell} AS ${sqlName(names[i])}`).join(', ')}
+    FROM read_csv(${sqlPath(path)}, ${options.join(', ')})
+    WHERE coalesce(${cells.join(', ')}) IS NOT NULL AND NOT (${isHeader.join(' AND ')})`
+}
+
+/** DuckDB's message in our words. Its own quotes the line, which may hold personal data. */
+function explained(message: string, name: string, linesAbove: number, columns: number): string {
+  const line = /CSV Error on Line: (\d+)/.exec(message)?.[1]
+  const place = line ? `${name}, line ${Number(line) + linesAbove}` : name
+  if (/Invalid unicode/.test(message)) return notUtf8(`${place},`)
+  if (/Maximum line size/i.test(message)) return lineTooLong(name)
+  if (/unterminated quote/.test(message))
+    return `${place}: a quoted value is not closed, or has a lone quote inside. The file may be cut short; correct it or export it again.`
+  const found = /Expected Number of Columns: \d+ Found: (\d+)/.exec(message)?.[1]
+  if (!found) return `${place} cannot be read as CSV. Check its quotes and line ends, or export it again.`
+  return Number(found) < columns
+    ? `${place}: the row has ${countOf(Number(found), 'cell')}, and the table has ${columns} columns. The file may be cut short, or end in a footer; correct it or export it again.`
+    : `${place}: the row has more cells than the table's ${countOf(columns, 'column')}. Put quotes around values that hold the delimiter, or export it again.`
+}
+
+/** Converts delimited UTF-8 text. A blank file gives no Parquet file. */
+export async function importCsv(source: Source, importing: Importing): Promise<string[]> {
+  const head = firstLines(source)
+  const layout = layoutOf(head, importing.headers, importing.isList)
+  if (!layout) return []
+  const title = head.slice(0, layout.start)
+  if ([title, ...layout.names].some((text) => text.includes('\uFFFD'))) throw new InputError(notUtf8(source.name))
+  const names = namesOf(layout, source, importing)
+  const rowBytes = CELL_BYTES * names.length + layout.rows.join().length / (layout.rows.length || 1)
+  const convert = async ({ path }: Source, escaping: string): Promise<string[]> => [
+    await toParquet(queryOf(path, layout, names, escaping), rowBytes, importing),
+  ]
+  const tidy = (): Promise<Source> => tidied(source, Buffer.byteLength(title), layout.delimiter, importing.run)
+
+  // DuckDB reads only strict RFC 4180. Most files are that, and need no copy.
+  let file = /^\uFEFF?$/.test(title) ? source : await tidy()
+  let escaping = '"'
+  for (;;) {
     try {
-      await db.run(`COPY (FROM read_csv(${sqlPath(path)}, ${dialect})) TO ${sqlText(converted)}`)
+      return await convert(file, escaping)
     } catch (error) {
-      throw new InputError(`${path} cannot be read as CSV: ${messageOf(error).split('\n')[0]}`)
+      importing.run.signal?.throwIfAborted()
+      const message = messageOf(error)
+      // Spark puts a backslash before a quote inside a value.
+      if (escaping === '"' && /unterminated quote/.test(message) && message.includes('\\"')) escaping = '\\'
+      else if (file === source && !/Invalid unicode|Maximum line size|^IO/.test(message)) file = await tidy()
+      else {
+        const linesAbove = title.split(/\r*\n|\r/).length - 1
+        throw conversionError(error, source.name, (cause) => explained(cause, source.name, linesAbove, names.length))
+      }
     }
-  })
-  return converted
+  }
 }

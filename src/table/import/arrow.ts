@@ -1,0 +1,128 @@
+// Arrow's buffers are nearly Parquet's pages, so they are copied across directly. DuckDB would take them a value at a time.
+import { appendFileSync } from 'node:fs'
+import { open } from 'node:fs/promises'
+import { setImmediate } from 'node:timers/promises'
+import { type Data, type RecordBatch, RecordBatchReader, type Schema } from 'apache-arrow'
+import type { Run } from '../../run.js'
+import { checkColumnCount } from '../assemble.js'
+import { registerCodecs } from './arrow-codecs.js'
+import { type ArrowLeaf, arrowColumns } from './arrow-columns.js'
+import { conversionError, type Importing, type Source } from './source.js'
+import { type Struct, thrift } from './thrift.js'
+
+const PAGE = { rows: 16_384, bytes: 8 << 20 }
+const GROUP = { rows: 131_072, bytes: 32 << 20 }
+const PLAIN = 0
+const RLE = 3
+
+/** A Parquet file, written from front to back. Field numbers are those of parquet.thrift. */
+class ParquetFile {
+  private readonly path: string
+  private readonly groups: Struct[] = []
+  private bytes = 0
+  private rows = 0
+
+  constructor(path: string) {
+    this.path = path
+    this.append([Buffer.from('PAR1')])
+  }
+
+  private append(pieces: ArrayBufferView[]): void {
+    const bytes = Buffer.concat(pieces.map((piece) => new Uint8Array(piece.buffer, piece.byteOffset, piece.byteLength)))
+    appendFileSync(this.path, bytes)
+    this.bytes += bytes.length
+  }
+
+  /** Each of `pages` is some rows. */
+  addGroup(leaves: ArrowLeaf[], pages: Data[]): void {
+    const first = this.bytes
+    const columns = leaves.map((leaf) => {
+      const start = this.bytes
+      let values = 0
+      this.append(
+        pages.flatMap((rows) => {
+          const { entries, pieces } = leaf.page(rows)
+          const size = pieces.reduce((sum, piece) => sum + piece.byteLength, 0)
+          values += entries
+          return [thrift({ 1: 0, 2: size, 3: size, 5: { 1: entries, 2: PLAIN, 3: RLE, 4: RLE } }), ...pieces]
+        }),
+      )
+      const size = BigInt(this.bytes - start)
+      const type = leaf.plain.element[1]
+      return {
+        2: 0n,
+        3: { 1: type, 2: [PLAIN, RLE], 3: leaf.path, 4: 0, 5: BigInt(values), 6: size, 7: size, 9: BigInt(start) },
+      }
+    })
+    const rows = pages.reduce((sum, page) => sum + page.length, 0)
+    this.groups.push({ 1: columns, 2: BigInt(this.bytes - first), 3: BigInt(rows) })
+    this.rows += rows
+  }
+
+  end(elements: Struct[]): void {
+    const footer = thrift({ 1: 1, 2: elements, 3: BigInt(this.rows), 4: this.groups })
+    this.append([footer, Uint32Array.of(footer.length), Buffer.from('PAR1')])
+  }
+}
+
+/** Writes record batches to a temporary Parquet file, and returns its path. */
+export async function importBatches(
+  { fields }: Schema,
+  batches: Iterable<RecordBatch> | AsyncIterable<RecordBatch>,
+  name: string,
+  run: Run,
+): Promise<string> {
+  checkColumnCount(fields.length, name)
+  const path = run.temporaryPath('import.parquet')
+  const file = new ParquetFile(path)
+  const { elements, leaves } = arrowColumns(fields)
+  let group = { pages: [] as Data[], rows: 0, bytes: 0 }
+  for await (const { data } of batches) {
+    const rowBytes = data.byteLength / data.length
+    const step = Math.min(Math.ceil(PAGE.bytes / rowBytes), PAGE.rows)
+    for (let from = 0; from < data.length; from += step) {
+      const rows = Math.min(step, data.length - from)
+      group.pages.push(data.slice(from, rows))
+      group.rows += rows
+      group.bytes += rows * rowBytes
+      if (group.rows < GROUP.rows && group.bytes < GROUP.bytes) continue
+      file.addGroup(leaves, group.pages)
+      group = { pages: [], rows: 0, bytes: 0 }
+      await setImmediate()
+      run.signal?.throwIfAborted()
+    }
+  }
+  if (group.rows) file.addGroup(leaves, group.pages)
+  file.end(elements)
+  return path
+}
+
+/** A file ends with its mark, and a stream with an empty message. Without either, it could pass for a shorter table. */
+const ENDINGS = /ARROW1$|\xff{4}\0{4}$/
+
+/** Converts an Arrow file (Feather) or stream. */
+export async function importArrow({ path, name }: Source, { run }: Importing): Promise<string[]> {
+  const handle = await open(path)
+  try {
+    const { size } = await handle.stat()
+    const { buffer: tail } = await handle.read(Buffer.alloc(8), 0, 8, Math.max(size - 8, 0))
+    if (!ENDINGS.test(tail.toString('latin1'))) throw new Error('its end is missing')
+    const nextBatch = registerCodecs()
+    const reader = await (await RecordBatchReader.from(handle)).open()
+    async function* batches(): AsyncIterable<RecordBatch> {
+      for await (const batch of reader) {
+        nextBatch()
+        yield batch
+      }
+    }
+    return [await importBatches(reader.schema, batches(), name, run)]
+  } catch (error) {
+    throw conversionError(error, name, (cause) =>
+      cause.endsWith('the limit')
+        ? `${name}: ${cause}. Export it in smaller pieces.`
+        : `${name} cannot be read as Arrow: ${cause}. It may be cut short or damaged; export or copy it again.`,
+    )
+  } finally {
+    await handle.close()
+  }
+}

@@ -1,0 +1,139 @@
+// Finds the delimiter and the header of a CSV file in its first lines. DuckDB's own sniffer can drop rows without a word.
+import { contactFieldOf, isIdentifier } from '../../contact/columns.js'
+import { isIdName } from '../id-column.js'
+import { columnKey } from '../table.js'
+
+export interface Layout {
+  delimiter: string
+  /** Characters before the header, or before the first row where there is none. */
+  start: number
+  hasHeader: boolean
+  /** The header has a name that was known or expected. */
+  isNamed: boolean
+  /** The header's cells; blank ones where there is none. */
+  names: string[]
+  /** The first rows. */
+  rows: string[][]
+}
+
+interface Row {
+  start: number
+  /** Trimmed. */
+  cells: string[]
+}
+
+/** The last is Hive's. */
+const DELIMITERS = [',', ';', '\t', '|', '\x01']
+const ROWS_READ = 200
+const MOST_TITLE_ROWS = 30
+
+const filled = (cells: string[]): number => cells.filter(Boolean).length
+
+/** The first rows that are not blank. */
+function rowsOf(text: string, from: number, delimiter: string): Row[] {
+  const cell = new RegExp(`(?: *"([^"]*(?:""[^"]*)*)" *|([^${delimiter}\\r\\n]*))([${delimiter}]|[\\r\\n]+|$)`, 'y')
+  const rows: Row[] = []
+  cell.lastIndex = from
+  while (cell.lastIndex < text.length && rows.length < ROWS_READ) {
+    const row: Row = { start: cell.lastIndex, cells: [] }
+    for (let end = delimiter; end === delimiter; ) {
+      const [, quoted, bare, after] = cell.exec(text) as RegExpExecArray
+      row.cells.push((quoted?.replaceAll('""', '"') ?? bare).trim())
+      end = after
+    }
+    if (filled(row.cells)) rows.push(row)
+  }
+  return rows
+}
+
+/** The commonest number of cells, and the share of the rows that have it. */
+function usualWidth(rows: Row[]): { width: number; share: number } {
+  const counts = new Map<number, number>()
+  for (const { cells } of rows) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1)
+  const [width, times] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [1, 0]
+  return { width, share: times / (rows.length || 1) }
+}
+
+/** Whether a row is wide enough to head those after it, as a title or a note is not. */
+function spans(rows: Row[], at: number): boolean {
+  const after = rows
+    .slice(at + 1)
+    .map(({ cells }) => filled(cells))
+    .sort((a, b) => a - b)
+  const { cells } = rows[at]
+  const usual = after[after.length >> 1] ?? 0
+  // pandas leaves the name of its first column blank.
+  return filled(cells) + Number(!cells[0]) > usual / 2
+}
+
+const isValue = (cell: string): boolean => /^[-+$]?\d[\d.,:/ -]*$|^[^\s@]+@[^\s@]+$/.test(cell)
+const HEADER_WORD = /id\b|\bid|user|customer|client|member|account|seed|list|key|number|code|用户|客户|会员|号|名单/i
+
+/** Whether a row of a list is one of its entries. In doubt it is: a header taken for an id matches nobody, and does no harm. */
+function isEntry(cells: string[], later: string[][]): boolean {
+  if (cells.some(isValue)) return true
+  const [first] = cells
+  const others = later.map((row) => row[0]).filter(Boolean)
+  const shape = (cell: string): string => cell.replace(/\d+/g, '0')
+  if (/\d/.test(first) && others.some((other) => shape(other) === shape(first) || other.length === first.length))
+    return true
+  if (filled(cells) > 1) return false
+  const mostly = (pattern: RegExp): boolean => others.filter((other) => pattern.test(other)).length > others.length / 2
+  if (/\s|[:：]$|^#/.test(first)) return mostly(/\s|^#/)
+  return /\d/.test(first) || !(HEADER_WORD.test(first) && mostly(/[\d@]/))
+}
+
+interface Reading {
+  delimiter: string
+  rows: Row[]
+  /** The row that has a column's known name, or -1. */
+  named: number
+  width: number
+  share: number
+}
+
+/** Which row is the header, or the first entry of a list that has none. */
+function openingOf({ rows, named, width }: Reading, isList: boolean): { at: number; hasHeader: boolean } {
+  if (named >= 0) return { at: named, hasHeader: true }
+  const wide = rows.findIndex(({ cells }, i) => i < MOST_TITLE_ROWS && cells.length >= width && spans(rows, i))
+  const cells = rows.map((row) => row.cells)
+  const entryAt = (i: number): boolean => isEntry(cells[i], cells.slice(i + 1))
+  // A short row above the others is a title only if it holds no id.
+  let at = isList ? cells.findIndex((row, i) => i >= wide || isValue(row[0])) : Math.max(wide, 0)
+  if (!isList) return { at, hasHeader: true }
+  if (entryAt(at)) return { at, hasHeader: false }
+  while (filled(cells[at]) === 1 && at + 2 < Math.min(cells.length, MOST_TITLE_ROWS) && !entryAt(at + 1)) at++
+  return { at, hasHeader: true }
+}
+
+/** `text` is whole lines. `headers` are names known to be in a header. Nothing is returned for a blank file. */
+export function layoutOf(text: string, headers: string[], isList: boolean): Layout | undefined {
+  const [hint = '', stated] = /^\uFEFF?(?:"?sep=([,;\t|])"?[,;\t ]*[\r\n]+)?/i.exec(text) ?? []
+  const known = new Set(headers.map(columnKey))
+  const isKnown = (cell: string): boolean => known.has(columnKey(cell)) || isIdName(cell)
+  const isContact = (cell: string): boolean => isIdentifier(contactFieldOf(cell))
+  const readings = (stated ? [stated] : DELIMITERS).map((delimiter): Reading => {
+    const rows = rowsOf(text, hint.length, delimiter)
+    const heads = (test: (cell: string) => boolean, most: number): number =>
+      rows
+        .slice(0, most)
+        .findIndex(
+          ({ cells }, i) => cells.some(test) && !(filled(cells) === 2 && isValue(cells[1])) && (!i || spans(rows, i)),
+        )
+    const byId = heads(isKnown, MOST_TITLE_ROWS)
+    const byContact = byId < 0 && isList ? heads(isContact, MOST_TITLE_ROWS) : -1
+    // "email" may also be a value, as in a column of channels.
+    const named = byContact >= 0 && !rows[byContact].cells.some(isValue) ? byContact : byId
+    return { delimiter, rows, named, ...usualWidth(rows.slice(Math.max(named, 0))) }
+  })
+  const headWidth = ({ rows, named }: Reading): number => rows[named]?.cells.length ?? 0
+  const evenness = ({ width, share }: Reading): number => (width > 1 && share > 0.5 ? share : 0)
+  const [best] = readings.sort((a, b) => headWidth(b) - headWidth(a) || evenness(b) - evenness(a) || b.width - a.width)
+  if (readings.some(({ rows }) => !rows.length)) return undefined
+  const { at, hasHeader } = openingOf(best, isList)
+  const { start, cells } = best.rows[at]
+  const rows = best.rows.slice(at + Number(hasHeader)).map((row) => row.cells)
+  const used = Math.max(...[cells, ...rows].map((row) => row.findLastIndex(Boolean) + 1))
+  const names = cells.slice(0, used).map((cell) => (hasHeader ? cell : ''))
+  return { delimiter: best.delimiter, start, hasHeader, isNamed: best.named >= 0, names, rows }
+}

@@ -1,0 +1,76 @@
+import { closeSync, openSync, readSync } from 'node:fs'
+import type { DuckDBConnection } from '@duckdb/node-api'
+import { sqlText } from '../../duckdb.js'
+import { InputError, LookalikeError, messageOf } from '../../errors.js'
+import type { Run } from '../../run.js'
+
+/** A file to convert. */
+export interface Source {
+  /** Where its bytes are, which is a temporary file once they have been unpacked or recoded. */
+  path: string
+  /** As the user knows it. */
+  name: string
+}
+
+/** What the conversions of one table share. */
+export interface Importing {
+  run: Run
+  db: DuckDBConnection
+  /** Names that mark a row as the header. */
+  headers: string[]
+  /** A seed or an exclusion list, which may have no header. */
+  isList: boolean
+}
+
+/** Converts all the files of one format, and gives for each the Parquet files that hold its rows. */
+export type Importer = (sources: Source[], importing: Importing) => Promise<string[][]>
+
+/** An importer for a format whose files have nothing to agree on. */
+export function oneByOne(convert: (source: Source, importing: Importing) => Promise<string[]>): Importer {
+  return async (sources, importing) => {
+    const converted: string[][] = []
+    for (const source of sources) converted.push(await convert(source, importing))
+    return converted
+  }
+}
+
+/** Up to `bytes` from the start of a file. */
+export function headOf(path: string, bytes: number): Buffer {
+  const descriptor = openSync(path, 'r')
+  try {
+    const head = Buffer.allocUnsafe(bytes)
+    return head.subarray(0, readSync(descriptor, head, 0, bytes, 0))
+  } finally {
+    closeSync(descriptor)
+  }
+}
+
+/** DuckDB holds a row group for each thread, so a group is cut to about this size, in whole vectors of 2,048 rows. */
+const GROUP_BYTES = 16 << 20
+const GROUP_ROWS = { step: 2048, most: 122_880 }
+
+/** Writes a query's rows to a temporary Parquet file, and returns its path. A row has about `rowBytes`. */
+export async function toParquet(
+  query: string,
+  rowBytes: number,
+  { db, run }: Pick<Importing, 'db' | 'run'>,
+): Promise<string> {
+  const path = run.temporaryPath('import.parquet')
+  const rows = Math.min(Math.ceil(GROUP_BYTES / rowBytes / GROUP_ROWS.step) * GROUP_ROWS.step, GROUP_ROWS.most)
+  // The file is read twice and removed, so packing it would cost more than it saves.
+  const options = `COMPRESSION uncompressed, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE ${rows}`
+  await db.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT parquet, ${options})`)
+  return path
+}
+
+/** The error for a failed conversion. `cause` explains it where the file is at fault rather than the machine. */
+export function conversionError(error: unknown, name: string, cause: (message: string) => string): unknown {
+  if (error instanceof LookalikeError) return error
+  const message = messageOf(error)
+  if (/^(IO|Out of Memory|INTERRUPT) Error|^ENOSPC/.test(message)) {
+    return new LookalikeError(
+      `${name} cannot be converted: ${message.split('\n')[0]}. Check the free space in the temporary folder, which TMPDIR sets.`,
+    )
+  }
+  return new InputError(cause(message))
+}

@@ -1,0 +1,61 @@
+import { createReadStream, createWriteStream, statSync } from 'node:fs'
+import { pipeline } from 'node:stream/promises'
+import { createGunzip } from 'node:zlib'
+import { InputError } from '../../errors.js'
+import { LIMITS } from '../../limits.js'
+import type { Run } from '../../run.js'
+import { conversionError, type Source } from './source.js'
+
+export type Packing = 'gzip' | 'zstd'
+
+const CHUNK_BYTES = 1 << 20
+/** A zstd block of 4 bytes can hold 128 KB, and the library unpacks all that it is given at once. */
+const ZSTD_CHUNK_BYTES = 4096
+
+async function* unzstd(chunks: AsyncIterable<Buffer>): AsyncIterable<Uint8Array> {
+  const blocks: Uint8Array[] = []
+  const stream = new (await import('fzstd')).Decompress((block) => blocks.push(block))
+  for await (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += ZSTD_CHUNK_BYTES) {
+      stream.push(chunk.subarray(at, at + ZSTD_CHUNK_BYTES))
+      yield* blocks.splice(0)
+    }
+  }
+  stream.push(new Uint8Array(), true)
+  yield* blocks
+}
+
+/** Unpacks a file into a temporary one. DuckDB could read it packed, but takes a cut .zst for whole and checks no CRC. */
+export async function unpacked({ path, name }: Source, packing: Packing, run: Run): Promise<Source> {
+  const target = run.temporaryPath('unpacked')
+  let room = Math.max(statSync(path).size * LIMITS.packingRatio, LIMITS.pageBytes)
+  async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+    for await (const chunk of chunks) {
+      room -= chunk.length
+      if (room < 0) {
+        throw new InputError(
+          `${name} unpacks to over ${LIMITS.packingRatio} times its size, the limit. If it really is a table, unpack it first.`,
+        )
+      }
+      yield chunk
+    }
+  }
+  try {
+    await pipeline(
+      createReadStream(path, { highWaterMark: CHUNK_BYTES }),
+      packing === 'gzip' ? createGunzip({ chunkSize: CHUNK_BYTES }) : unzstd,
+      withinLimit,
+      createWriteStream(target, { highWaterMark: CHUNK_BYTES }),
+      { signal: run.signal },
+    )
+  } catch (error) {
+    run.signal?.throwIfAborted()
+    throw conversionError(
+      error,
+      name,
+      (cause) =>
+        `${name} cannot be unpacked as ${packing}: ${cause}. It is cut short or damaged; export or copy it again.`,
+    )
+  }
+  return { path: target, name }
+}
