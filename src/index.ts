@@ -1,3 +1,5 @@
+export { expand } from './api/expand.js'
+export type * from './api/options.js'
 export { GuardError, InputError, LockError, LookalikeError } from './errors.js'
 export { cosine, cosineAllPairs, cosineRowByRow, cosineToRows, nearest } from './vectors/cosine.js'
 export { VectorMatrix } from './vectors/matrix.js'

@@ -1,0 +1,178 @@
+// The options of the API, spelled as in a config file. config/schema.ts checks them; these types describe them.
+import type { Table } from 'apache-arrow'
+
+/** The path of a file, a folder or a glob, from the working folder; or a table in memory. */
+export type TableInput = string | Table
+
+export type OneOrMore<Item> = Item | readonly Item[]
+
+/** A seed or an exclusion list. */
+export interface ListInput {
+  file: TableInput
+  /** The columns to match on, as `{ 'column of the list': 'column of the base' }`. */
+  match?: Record<string, string>
+}
+
+export interface ExclusionInput extends ListInput {
+  /** Go on without the list if its file does not exist. */
+  optional?: boolean
+}
+
+/** A number of users (`100000`, `'100k'`), or a share of the eligible ones (`'1%'`). */
+export type SizeInput = number | `${number}%` | `${number}k` | (string & {})
+
+export type FeatureKind = 'number' | 'date' | 'category' | 'tags' | 'text' | 'vector' | 'image' | 'ignore'
+
+/** How to use one column. */
+export interface FeatureOptions {
+  /** Inferred if left out, but never as `text` or `image`. */
+  kind?: FeatureKind
+  /** Multiplies the column's part of each user's vector. @default 1 */
+  weight?: number
+  /** `none` leaves numbers as they are under the method `mean`. @default 'standard' */
+  scale?: 'standard' | 'none'
+  /** Values that stand for a missing one. */
+  missing?: OneOrMore<string | number>
+  /** Between the tags, or a vector's numbers, in one cell. */
+  separator?: string
+  /** The order of a date's parts, where it is ambiguous. */
+  format?: string
+  /** The decimal mark of numbers written as text. */
+  decimal?: '.' | ','
+  /** `tfidf` makes rare words or tags count for more. It is the default for text, and `tf` is for tags. */
+  weighting?: 'tfidf' | 'tf'
+  /** Multiplies single words or tags; 0 drops one. */
+  boost?: Record<string, number>
+}
+
+export type ContactField =
+  | 'email'
+  | 'phone'
+  | 'country'
+  | 'first_name'
+  | 'last_name'
+  | 'zip'
+  | 'city'
+  | 'state'
+  | 'idfa'
+  | 'gaid'
+  | 'imei'
+  | 'oaid'
+
+export interface Progress {
+  /** What is being done, in words: `Scoring the base`. */
+  step: string
+  /** Rows done so far in this step. */
+  done: number
+  /** Rows in all; 0 where that is not known. */
+  total: number
+}
+
+/** What every call takes. */
+export interface CallOptions {
+  /** Stops the call, which then rejects with the signal's reason and leaves no part of a run behind. */
+  signal?: AbortSignal
+  /** If it throws, the call stops and rejects with that error. */
+  onProgress?: (progress: Progress) => void
+  /** @default all cores */
+  threads?: number
+}
+
+/** How to read the user table. */
+export interface TableOptions extends CallOptions {
+  /** A YAML or JSON file of options. Those given here beat it, except that every `where`, `exclude` and `ignore` applies. */
+  config?: string
+  /** The user table. Required, here or in `config`. */
+  base?: TableInput
+  /** The id column. @default the one column named like `user_id` */
+  id?: string
+  /** For a table without ids: the id is the row's number, from 1. */
+  number_rows?: boolean
+  /** Columns never to use as features. */
+  ignore?: OneOrMore<string>
+  /** Kinds and settings by column. Other columns are inferred. */
+  features?: Record<string, FeatureKind | FeatureOptions>
+  /** The base has one row per user and tag: the tag's column, and perhaps a value's. */
+  long?: OneOrMore<string>
+  /** The column that weighs the tags of `long`. */
+  long_weight?: string
+  /** Of text files that are not Unicode, such as `gbk`. */
+  encoding?: string
+  /** The base's columns for matching lists and writing uploads. @default found by name */
+  contact?: Partial<Record<ContactField, string>>
+}
+
+/** What each audience may set for itself. */
+export interface AudienceSettings {
+  /** The size, control group included. Several sizes make disjoint tiers. Required, here or in `config`. */
+  n?: OneOrMore<SizeInput>
+  /** SQL that must be true of a user. */
+  where?: OneOrMore<string>
+  /** Lists of users never to deliver. */
+  exclude?: OneOrMore<TableInput | ExclusionInput>
+  /** Let seed users into their own audience. */
+  include_seed?: boolean
+  /** Weigh seeds by this column of the seed. */
+  seed_weight?: string
+  /** Stop at this score, even short of `n`. */
+  min_score?: number
+  /** Refuse an audience whose estimated lift is lower. */
+  min_lift?: number
+  /** Publish although the inputs have shrunk since the last run. */
+  accept_changes?: boolean
+  /** Refuse files older than this, such as `'26h'`. */
+  max_age?: string
+  /** Hold back about this share of the chosen users: `0.1` or `'10%'`. */
+  control?: number | string
+  /** Change it to draw a new control group. */
+  control_salt?: string
+  /** Base columns to carry into the audience. */
+  columns?: OneOrMore<string>
+  /** Of the published audience file. @default 'csv' */
+  format?: 'csv' | 'parquet' | 'arrow'
+  /** Platforms to write upload files for, such as `['meta', 'google']`. */
+  to?: OneOrMore<string>
+  /** The country of phone numbers that have no country code, such as `'US'`. */
+  region?: string
+  /** Runs kept per audience. @default 7 */
+  keep?: number
+}
+
+export interface AudienceOptions extends AudienceSettings {
+  /** @default the seed's file name */
+  name?: string
+  seed: TableInput | ListInput
+}
+
+export interface ExpandOptions extends TableOptions, AudienceSettings {
+  /** Each seed makes an audience, named after its file. Tables are named `seed`, `seed-2` and so on. */
+  seed?: OneOrMore<TableInput | ListInput>
+  /** Audiences with names and settings of their own. */
+  audiences?: readonly AudienceOptions[]
+  /** `false` returns the audiences as Arrow tables, and writes nothing. @default true */
+  publish?: boolean
+  /** Where runs are published. @default 'out' */
+  out?: string
+  /** @default 'learned' */
+  method?: 'learned' | 'mean' | 'lucene'
+  /** Give each user only to the audience that fits best. */
+  disjoint?: boolean
+  /** @default 'local' */
+  engine?: 'local' | 'spark'
+  /** For the engine `spark`. */
+  spark?: { master?: string; staging?: string; settings?: Record<string, string | number | boolean> }
+}
+
+export interface PrepareOptions extends TableOptions {
+  /** Where to write the prepared base. */
+  out: string
+}
+
+export interface ExplainOptions extends CallOptions {
+  /** A run's folder, or an audience's, which stands for its latest run. */
+  run: string
+  /** The users. Give an id above 2⁵³ as a string or a bigint. */
+  ids: OneOrMore<string | number | bigint>
+  /** The user table, if it has moved since the run or was passed in memory. */
+  base?: TableInput
+}
