@@ -73,12 +73,12 @@ function orderOf({ column, format }: Feature): DateOrder | undefined {
   )
 }
 
-export const date: Kind = {
+export const date = {
   shape: 'number',
-  toNumber(feature) {
+  toNumber(feature: Feature) {
     const order = orderOf(feature)
     const missing = (feature.missing ?? []).map((value) => String(value).toLowerCase())
-    return (cell) => {
+    return (cell: string): number => {
       const text = cell.trim()
       if (missing.includes(text.toLowerCase())) return Number.NaN
       const days = readDate(text, order)
@@ -92,4 +92,4 @@ export const date: Kind = {
       )
     }
   },
-}
+} satisfies Kind
