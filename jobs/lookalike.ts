@@ -42,19 +42,19 @@ const parser = yargs(words)
   })
   .locale('en')
   .strict()
+  .strictCommands()
   .recommendCommands()
   .demandCommand(1, 'Name a command')
   .wrap(Math.min(process.stdout.columns ?? 120, 120))
   .fail((message, error) => {
     throw message ? new InputError(`${message.replace(/\.$/, '')}. See lookalike --help.`) : error
   })
-for (const { usage, describe, flags, run } of COMMANDS) {
-  parser.command(usage, describe, flags, async (given) => {
-    process.exitCode = await run(given, stopping.signal)
-  })
-}
+// With a handler, yargs lays out the help text on every run, which takes as long as a small job's scan.
+for (const { usage, describe, flags } of COMMANDS) parser.command(usage, describe, flags)
 try {
-  await parser.parseAsync()
+  const given = parser.parseSync()
+  const command = COMMANDS.find(({ usage }) => usage.split(' ')[0] === given._[0]) as Command
+  process.exitCode = await command.run(given, stopping.signal)
 } catch (error) {
   fail(error)
 }

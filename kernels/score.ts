@@ -198,10 +198,18 @@ export function products(dots: usize, stride: u32, rows: u32, fits: usize): void
 
 /** Writes the positions of the values that reach `floor`, and returns how many there are. */
 export function reaching(values: usize, count: u32, floor: f64, out: usize): u32 {
+  const floors = f64x2.splat(floor)
   let found: u32 = 0
-  for (let i: u32 = 0; i < count; i++) {
-    store<u32>(out + (found << 2), i)
-    found += <u32>(load<f64>(values + (i << 3)) >= floor)
+  for (let i: u32 = 0; i < count; i += 8, values += 64) {
+    const low = i16x8.narrow_i32x4_s(f64x2.ge(v128.load(values), floors), f64x2.ge(v128.load(values, 16), floors))
+    const high = i16x8.narrow_i32x4_s(f64x2.ge(v128.load(values, 32), floors), f64x2.ge(v128.load(values, 48), floors))
+    let bits = i16x8.bitmask(i8x16.narrow_i16x8_s(low, high)) & ((1 << min<u32>(count - i, 8)) - 1)
+    // The first is written whether or not there is one, which leaves a branch that is seldom taken.
+    do {
+      store<u32>(out + (found << 2), i + ctz(bits))
+      found += <u32>(bits !== 0)
+      bits &= bits - 1
+    } while (bits)
   }
   return found
 }

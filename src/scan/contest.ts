@@ -18,24 +18,40 @@ export interface Entry extends Eligibility {
   floor: number
 }
 
-export function isEligible({ barred, seedRows }: Eligibility, row: number): boolean {
-  for (const set of barred) if (hasRow(set, row)) return false
-  return seedRows[countBelow(seedRows, row)] !== row
-}
+/** Settles which audiences may take a row. */
+export class Contest {
+  private readonly entries: Eligibility[]
+  private readonly disjoint: boolean
+  /** Where each audience's seeds were last searched. A scan's rows ascend, so that is nearly always the place again. */
+  private readonly places: Int32Array
 
-/**
- * Whether audience `k` may take a row. Under `disjoint`, only the best fit among those that the row is eligible for
- * may, and of equal fits the earlier audience.
- */
-export function admits(
-  entries: Entry[],
-  disjoint: boolean,
-  k: number,
-  row: number,
-  fitOf: (audience: number) => number,
-): boolean {
-  if (!isEligible(entries[k], row)) return false
-  if (!disjoint) return true
-  const own = fitOf(k)
-  return !entries.some((rival, j) => (j < k ? fitOf(j) >= own : fitOf(j) > own) && isEligible(rival, row))
+  constructor(entries: Eligibility[], disjoint: boolean) {
+    this.entries = entries
+    this.disjoint = disjoint
+    this.places = new Int32Array(entries.length)
+  }
+
+  private isEligible(k: number, row: number): boolean {
+    const { barred, seedRows } = this.entries[k]
+    for (let i = 0; i < barred.length; i++) if (hasRow(barred[i], row)) return false
+    let place = this.places[k]
+    if ((place > 0 && seedRows[place - 1] >= row) || (place < seedRows.length && seedRows[place] < row)) {
+      place = this.places[k] = countBelow(seedRows, row)
+    }
+    return place === seedRows.length || seedRows[place] !== row
+  }
+
+  /**
+   * Whether audience `k` may take a row, whose fit for audience j is fits[at + j × step]. Under `disjoint`, only the
+   * best fit among those that the row is eligible for may, and of equal fits the earlier audience.
+   */
+  admits(k: number, row: number, fits: Float64Array, at: number, step: number): boolean {
+    if (!this.isEligible(k, row)) return false
+    const own = fits[at + k * step]
+    for (let j = 0; this.disjoint && j < this.entries.length; j++) {
+      const rival = fits[at + j * step]
+      if ((j < k ? rival >= own : rival > own) && this.isEligible(j, row)) return false
+    }
+    return true
+  }
 }

@@ -73,14 +73,14 @@ async function collect(
       await work.advance(Math.round((slice.to - slice.from) / columns))
     }
   }
+  const rows = Math.min((1.1 * (ascending?.length ?? table.rows)) / pieces, MOST_EXPECTED_ITEMS)
   if (!reading) {
-    const ids = new IdCollector()
-    await eachSlice((reader, rows) => pick(reader.values(column), rows, (...values) => ids.add(...values)))
+    const ids = new IdCollector(rows)
+    await eachSlice((reader, own) => pick(reader.values(column), own, (...values) => ids.add(...values)))
     return ids.ids()
   }
   const arena = new Arena()
   try {
-    const rows = Math.min((1.1 * (ascending?.length ?? table.rows)) / pieces, MOST_EXPECTED_ITEMS)
     const collector = new Collector(reading, arena, { rows, items: Math.min(rows * itemsPerRow, MOST_EXPECTED_ITEMS) })
     await eachSlice((reader, own) => collector.add(collector.open(reader), own))
     return collector.series()

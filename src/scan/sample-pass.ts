@@ -52,8 +52,9 @@ export async function sampleJob(
   { table, id, slices, ceiling, filter, withoutId }: SampleInput,
   work: Work,
 ): Promise<Shortlist> {
-  const ids = new IdCollector()
-  const rows = new Growing(Int32Array)
+  const expected = Math.min(SAMPLE_ROWS + filter.length, table.rows)
+  const ids = new IdCollector(expected)
+  const rows = new Growing(Int32Array, expected)
   const filterRegion = new Region()
   const filterAt = filterRegion.hold(filter)
   let first = 0

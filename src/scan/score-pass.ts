@@ -2,15 +2,16 @@ import type { Profile } from '../crowd/method.js'
 import { scoreOf } from '../crowd/model.js'
 import { BadRow } from '../errors.js'
 import { Arena } from '../kernels/memory.js'
+import { sortedPositions } from '../kernels/sort.js'
 import type { Run } from '../run.js'
-import { positionsWhere, taken } from '../table/arrays.js'
+import { joined } from '../table/arrays.js'
 import { inColumn } from '../table/bad-values.js'
 import type { Base } from '../table/open-base.js'
 import { PartReader } from '../table/parquet/part-reader.js'
 import { type Column, findColumn, placeOf } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { Candidates } from './candidates.js'
-import { admits, type Entry } from './contest.js'
+import { Contest, type Entry } from './contest.js'
 import { feedOf } from './feed.js'
 import { frameFits, Scorer } from './scorer.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
@@ -21,8 +22,6 @@ interface ScoreInput extends Base {
   entries: Entry[]
   disjoint: boolean
 }
-
-const MOST_WAITING_CANDIDATES = 32_768
 
 async function scoreSlice(
   { table, id }: Base,
@@ -43,7 +42,7 @@ async function scoreSlice(
       scorer.score(count, (i) => inColumn(table, [part], columns[i].name, () => feeds[i](count)))
       candidates.sift(part.firstRow + row, count)
       row += count
-      if (row === to || candidates.count > MOST_WAITING_CANDIDATES) candidates.settle(idReader, part.firstRow)
+      if (row === to || candidates.isFull) candidates.settle(idReader, part.firstRow)
       await work.advance(count)
     }
   } catch (error) {
@@ -89,11 +88,14 @@ function guessFloors(entries: Entry[], disjoint: boolean, profile: PlacedProfile
     profile.sample,
     count,
   )
+  const allFits = joined(fits)
+  const contest = new Contest(entries, disjoint)
   return entries.map(({ model, size, floor }, k) => {
-    const admitted = positionsWhere(count, (i) => admits(entries, disjoint, k, profile.rows[i], (j) => fits[j][i]))
     const expected = (size * count) / profile.baseRows
-    const place = admitted.length - Math.ceil(expected + 4 * Math.sqrt(expected) + 5)
-    return place < 0 ? floor : Math.max(floor, scoreOf(model, taken(fits[k], admitted).sort()[place]))
+    let needed = Math.ceil(expected + 4 * Math.sqrt(expected) + 5)
+    const order = sortedPositions(fits[k])
+    const last = order.findLast((i) => contest.admits(k, profile.rows[i], allFits, i, count) && --needed === 0)
+    return last === undefined ? floor : Math.max(floor, scoreOf(model, fits[k][last]))
   })
 }
 

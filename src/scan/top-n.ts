@@ -53,9 +53,15 @@ export class TopN {
 
   add(offered: Ranking): void {
     const { worstKey } = this
-    const useful = positionsWhere(offered.rows.length, (i) => rankKey(offered, i) <= worstKey)
-    this.pieces.push(useful.length < offered.rows.length ? takeRanking(offered, useful) : offered)
-    this.count += useful.length
+    const useful =
+      worstKey === Number.POSITIVE_INFINITY
+        ? offered
+        : takeRanking(
+            offered,
+            positionsWhere(offered.rows.length, (i) => rankKey(offered, i) <= worstKey),
+          )
+    this.pieces.push(useful)
+    this.count += useful.rows.length
     if (this.count <= 2 * this.size) return
     const best = ranked(this.pieces, this.size)
     this.pieces = [best]

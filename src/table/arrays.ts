@@ -1,3 +1,5 @@
+import { bytesAt, kernels, withArena } from '../kernels/memory.js'
+
 export type Numbers = Uint8Array | Int32Array | Float64Array
 
 function like<Items extends Numbers>(model: Items, length: number): Items {
@@ -70,9 +72,18 @@ export function slicedOffsets(offsets: Int32Array, from: number, to: number): In
   return own[0] ? own.map((offset) => offset - own[0]) : own
 }
 
-export function taken<Items extends Numbers>(values: Items, positions: Int32Array): Items {
-  const out = like(values, positions.length)
-  for (let i = 0; i < positions.length; i++) out[i] = values[positions[i]]
+/** `values` holds `width` items for each position: 4 or 8 bytes in all. */
+export function taken<Items extends Int32Array | Float64Array>(values: Items, positions: Int32Array, width = 1): Items {
+  const out = like(values, positions.length * width)
+  withArena((arena) => {
+    const [from, indices, to] = [
+      arena.region().hold(values),
+      arena.region().hold(positions),
+      arena.region().reserve(out.byteLength),
+    ]
+    kernels.lookUp(indices, positions.length, from, values.BYTES_PER_ELEMENT * width, to)
+    byteViews(out).bytes.set(bytesAt(to, out.byteLength))
+  })
   return out
 }
 

@@ -1,5 +1,5 @@
 import { sortedPositions } from '../kernels/sort.js'
-import { joined, joinedOffsets, takenItems, takenOffsets } from './arrays.js'
+import { joined, joinedOffsets, taken, takenItems, takenOffsets } from './arrays.js'
 
 /** Users' ids in their one spelling (kernels/ids.ts), with their hashes. No id passes through a double. */
 export interface Ids {
@@ -58,11 +58,7 @@ export function hashOrder(ids: Ids): Int32Array {
 
 export function takeIds(ids: Ids, positions: Int32Array): Ids {
   const offsets = takenOffsets(ids.offsets, positions)
-  const hashes = new Int32Array(2 * positions.length)
-  for (let i = 0; i < positions.length; i++) {
-    hashes[2 * i] = ids.hashes[2 * positions[i]]
-    hashes[2 * i + 1] = ids.hashes[2 * positions[i] + 1]
-  }
+  const hashes = taken(ids.hashes, positions, 2)
   return { text: takenItems(ids.text, ids.offsets, positions, offsets[positions.length]), offsets, hashes }
 }
 

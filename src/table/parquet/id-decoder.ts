@@ -14,6 +14,9 @@ const ends = new Region().reserve(SLAB_VALUES * 4)
 const spelled = new Region()
 const joinedText = new Region()
 
+/** A UUID's. */
+const USUAL_ID_BYTES = 36
+
 type Entries = Pick<Slab, 'leaf' | 'entries'>
 
 const ROUNDED =
@@ -52,11 +55,14 @@ export function hashIds(source: Entries, indices: Address, count: number): Addre
 
 /** Collects ids, a slab at most at a time. */
 export class IdCollector {
-  private readonly text = new Growing(Uint8Array)
-  private readonly offsets = new Growing(Int32Array)
-  private readonly hashes = new Growing(Int32Array)
+  private readonly text: Growing<Uint8Array>
+  private readonly offsets: Growing<Int32Array>
+  private readonly hashes: Growing<Int32Array>
 
-  constructor() {
+  constructor(expected = 0) {
+    this.text = new Growing(Uint8Array, Math.min(expected * USUAL_ID_BYTES, 1 << 28))
+    this.offsets = new Growing(Int32Array, expected)
+    this.hashes = new Growing(Int32Array, 2 * expected)
     this.offsets.push(0)
   }
 
