@@ -5,8 +5,9 @@ import { exitCodeOf, InputError, isSystemError, LookalikeError, messageOf } from
 import { VERSION } from '../src/version.js'
 import type { Command } from './command.js'
 import { expand } from './expand.js'
+import { explain } from './explain.js'
 
-const COMMANDS: Command[] = [expand]
+const COMMANDS: Command[] = [expand, explain]
 const words = process.argv.slice(2)
 
 // Stopping through the signal lets the run remove its temporary files. A second one kills at once.
