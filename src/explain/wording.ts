@@ -1,7 +1,7 @@
 import { type Model, SCORE_UNITS } from '../crowd/model.js'
 import { MISSING } from '../deliver/report/columns.js'
 import { spellLabel } from '../deliver/report/spelling.js'
-import { clip, formatDay, formatNumber, isPersonal } from '../deliver/report/values.js'
+import { clip, formatDay, formatNumber } from '../deliver/report/values.js'
 import type { Feature } from '../features/feature.js'
 import { shapeOf } from '../features/kinds.js'
 import { type Frame, type NumberSeries, seriesOf, type TextSeries } from '../table/series.js'
@@ -26,7 +26,7 @@ export interface Row {
 
 function wordsFor(feature: Feature, tag: string | undefined, { gathered, encoded, row }: Row): string | null {
   const shape = shapeOf(feature)
-  if (shape === 'vector' || isPersonal(feature)) return null
+  if (shape === 'vector' || feature.personal) return null
   const series = seriesOf(encoded, feature.column)
   if (shape === 'number') {
     const value = (series as NumberSeries).values[row]

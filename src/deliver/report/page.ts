@@ -10,7 +10,7 @@ import type { Portrait } from './portrait.js'
 import { formatShare } from './shares.js'
 import { sizeSection } from './size-section.js'
 import { clip, formatDay, MS_PER_DAY } from './values.js'
-import { deliveredLift, formatInterval, formatLift, verdictOf } from './verdict.js'
+import { deliveredLift, formatInterval, formatLift, type Lift, topLift, verdictOf } from './verdict.js'
 
 /** The page may load nothing and send nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
@@ -24,7 +24,7 @@ function asset(name: string): Uint8Array {
 function keyFigures({ counts, quality }: Manifest, { totals }: Portrait): Html {
   const figure = (value: string, name: string, detail: string): Html =>
     html`<div><dt>${name}</dt><dd><b>${value}</b>${detail}</dd></div>`
-  const lift = (name: string, { lift, low, high }: ReturnType<typeof deliveredLift>): Html =>
+  const lift = (name: string, { lift, low, high }: Lift): Html =>
     figure(`${formatLift(lift)}×`, name, formatInterval(low, high))
   const found = totals.seed < counts.seed_rows ? `found, of ${formatCount(counts.seed_rows)} listed` : 'to learn from'
   return html`<dl>${[
@@ -34,7 +34,7 @@ function keyFigures({ counts, quality }: Manifest, { totals }: Portrait): Html {
       `${formatShare(counts.audience / counts.eligible)} of ${countOf(counts.eligible, 'eligible user')}`,
     ),
     quality && counts.audience > 0 && lift('Lift at this size', deliveredLift(quality)),
-    quality && lift('Lift in the top tenth', { lift: quality.lift, low: quality.lift_low, high: quality.lift_high }),
+    quality && lift('Lift in the top tenth', topLift(quality)),
     figure(formatCount(totals.seed), 'Seed', `users ${found}`),
   ]}</dl>`
 }

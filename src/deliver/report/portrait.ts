@@ -9,7 +9,6 @@ import { type Members, membersOf } from './members.js'
 import { byPersona } from './personas.js'
 import { type Counts, shareOf } from './shares.js'
 import { type Trait, type Traits, traitsOf } from './traits.js'
-import { isPersonal } from './values.js'
 
 export interface PersonaPortrait {
   /** Its users among those counted. Its traits are shares of these. */
@@ -49,7 +48,7 @@ function personasOf({ crowd, seed }: Audience, members: Members, base: number, c
 function portraitOf(audience: Audience, members: Members, comparer: (feature: Feature) => Comparer): Portrait {
   const { study, seed, crowd } = audience
   const used = study.profile.features.filter(({ column }) => !crowd.ignored.has(column))
-  const open = used.filter((feature) => !isPersonal(feature))
+  const open = used.filter((feature) => !feature.personal)
   const shown = open.filter((feature) => shapeOf(feature) !== 'vector')
   const compare: Compare = (seeds, users) =>
     shown.map((feature) =>
@@ -64,7 +63,7 @@ function portraitOf(audience: Audience, members: Members, comparer: (feature: Fe
     breakdowns: breakdownsOf(comparisons, totals),
     personas: personasOf(audience, members, totals.base, compare),
     unshown: {
-      personal: names(used.filter(isPersonal)),
+      personal: names(used.filter(({ personal }) => personal)),
       vectors: names(open.filter((feature) => shapeOf(feature) === 'vector')),
     },
   }

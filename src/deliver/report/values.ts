@@ -1,15 +1,8 @@
-import type { Feature } from '../../features/feature.js'
-import { privacyOf } from '../../features/names.js'
 import { formatCount } from '../../wording.js'
 
 export const MS_PER_DAY = 86_400_000
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ')
 const MOST_CHARACTERS = 100
-
-/** Identifiers, names and sensitive columns can be listed as features, but their values are never shown. */
-export function isPersonal({ column }: Feature): boolean {
-  return privacyOf(column) !== undefined
-}
 
 /** Users' text, cut short and without the characters that would steer a terminal or reverse a line. */
 export function clip(text: string, most = MOST_CHARACTERS): string {

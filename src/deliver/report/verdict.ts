@@ -17,8 +17,16 @@ export function formatInterval(low: number, high: number): string {
   return `95% interval ${formatLift(low)} to ${formatLift(high)}`
 }
 
+/** With its 95% interval. */
+export type Lift = Record<'lift' | 'low' | 'high', number>
+
+/** The lift in the base's top tenth. */
+export function topLift({ lift, lift_low, lift_high }: Quality): Lift {
+  return { lift, low: lift_low, high: lift_high }
+}
+
 /** The lift at the delivered size. */
-export function deliveredLift(quality: Quality): { lift: number; low: number; high: number } {
+export function deliveredLift(quality: Quality): Lift {
   return { lift: quality.lift_at_size ?? quality.lift, low: quality.lift_low, high: quality.lift_high }
 }
 
