@@ -21,6 +21,8 @@ export interface Verdict {
   feature?: Feature
   reason: string
   personal?: true
+  /** Why it cannot be used as it is. */
+  problem?: InputError
 }
 
 function checkFeature({ column, kind, length = 0, boost, weighting }: Feature, table: string): void {
@@ -38,37 +40,53 @@ function checkFeature({ column, kind, length = 0, boost, weighting }: Feature, t
 }
 
 /** Picks each column's kind and spelling from a sample of the base, which has `baseRows` rows in all. */
-export function judgeColumns({ candidates }: Candidates, sample: Frame, table: string, baseRows?: number): Verdict[] {
+export function judgeColumns(
+  { candidates, ignored }: Candidates,
+  sample: Frame,
+  table: string,
+  baseRows?: number,
+): Verdict[] {
   const tallies = candidates.map(({ column }) => tallyOf(seriesOf(sample, column.name)))
   const guesses = candidates.map(({ column }, i) => {
     const series = seriesOf(sample, column.name)
     return guessKind(series, tallies[i], column, baseRows ?? rowCount(series))
   })
   const decimal = tableDecimalMark(tallies.filter((_, i) => guesses[i].kind === 'number'))
-  return candidates.map(({ column: { name: column }, settings, personal: named }, i) => {
+  const judged = candidates.map(({ column: { name: column }, settings, personal: named }, i): Verdict => {
     const guess = guesses[i]
     const personal = named ?? guess.personal
     const listed = settings.kind as Feature['kind'] | undefined
     if (!listed && guess.flaw) return { column, reason: guess.flaw, personal }
     const kind = listed ?? (settings.separator && guess.kind !== 'vector' ? 'tags' : guess.kind)
     const values = { series: seriesOf(sample, column), tally: tallies[i], table }
-    const feature = settled({ column, weight: 1, ...settings, kind, personal }, values, { decimal })
-    checkFeature(feature, table)
-    return { column, feature, reason: kind === guess.kind && !listed ? guess.reason : 'set in the config', personal }
+    const given: Feature = { column, weight: 1, ...settings, kind, personal }
+    const reason = kind === guess.kind && !listed ? guess.reason : 'set in the config'
+    try {
+      const feature = settled(given, values, { decimal })
+      checkFeature(feature, table)
+      return { column, feature, reason, personal }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      return { column, feature: given, reason, personal, problem: error }
+    }
   })
+  return [...Array.from(ignored, ([column, reason]) => ({ column, reason })), ...judged]
 }
 
 const LISTED_REASONS = 30
 
-/** As `judgeColumns`, for a run, which needs at least one feature. */
-export function inferFeatures(columns: Candidates, sample: Frame, table: string, baseRows?: number): Inference {
-  const verdicts = judgeColumns(columns, sample, table, baseRows)
+/** The verdicts as a run takes them: it needs at least one feature, and no problem. */
+export function withFeatures(verdicts: Verdict[], table: string): Inference {
+  for (const { problem } of verdicts) if (problem) throw problem
   const features = verdicts.flatMap(({ feature }) => feature ?? [])
-  const ignored = new Map(columns.ignored)
-  for (const { column, feature, reason } of verdicts) if (!feature) ignored.set(column, reason)
+  const ignored = new Map(verdicts.flatMap(({ column, feature, reason }) => (feature ? [] : [[column, reason]])))
   if (features.length) return { features, ignored }
   const reasons = [...ignored].slice(0, LISTED_REASONS).map(([name, reason]) => `${quote(name)} (${reason})`)
   throw new InputError(
     `${table} has no column to compare users by. Left out: ${reasons.join(', ') || 'none'}. Give kinds under \`features\` in the config.`,
   )
+}
+
+export function inferFeatures(columns: Candidates, sample: Frame, table: string, baseRows?: number): Inference {
+  return withFeatures(judgeColumns(columns, sample, table, baseRows), table)
 }

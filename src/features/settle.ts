@@ -25,7 +25,9 @@ function tagSpelling({ column, separator, format }: Feature, { series, tally }: 
     : [DEFAULT_SEPARATOR, ';', ','].find((each) => cells.some((cell) => cell.includes(each)))
   const found = series.offsets
     ? {}
-    : (tagSpellingOf(cells, { separator }) ?? tagSpellingOf(cells, { separator: guessed }) ?? otherwise)
+    : (tagSpellingOf(cells, { separator }) ??
+      tagSpellingOf(cells, { separator: otherwise.separator ?? guessed }) ??
+      otherwise)
   const lists = series.offsets ? listsOf(series, PROBE) : splitCells(cells, found)
   const items: Tally = new Map(lists.flatMap((list) => list.items.map((item) => [item, 1])))
   const codes = labelFormatOf(items, column) === 'code' ? 'code' : undefined
@@ -65,5 +67,5 @@ export function settled(feature: Feature, values: Values, otherwise: Spelling): 
 /** A table is written in one locale, so columns whose values show a decimal mark speak for those that do not. */
 export function tableDecimalMark(tallies: Tally[]): Feature['decimal'] {
   const marks = new Set(tallies.map((tally) => decimalMarkOf(new Map(probeOf(tally).map((cell) => [cell, 1])))))
-  return marks.has(',') && !marks.has('.') ? ',' : '.'
+  return marks.has('.') ? '.' : marks.has(',') ? ',' : undefined
 }

@@ -1,10 +1,10 @@
 import type { BaseOptions } from '../config/plan.js'
-import { InputError } from '../errors.js'
+import { InputError, quote } from '../errors.js'
 import type { Run } from '../run.js'
 import { withRowNumbers } from './assemble.js'
 import { idColumnOf } from './id-column.js'
 import { openTable } from './open.js'
-import { columnKey, findColumn, type Table } from './table.js'
+import { type Column, columnKey, fileOf, findColumn, type Table } from './table.js'
 
 /** The user table, with one row for each user. */
 export interface Base {
@@ -23,11 +23,47 @@ export async function openBase(options: BaseOptions, run: Run): Promise<Base> {
   return { table: await (await import('../features/pictures.js')).withPictures(table, pictures, run), id }
 }
 
+function checkLongOptions({ long, long_weight, number_rows }: BaseOptions): void {
+  if (long && number_rows)
+    throw new InputError('--long needs an id column to tell users apart. Give --id, not --number-rows.')
+  if (long_weight && long?.length !== 1)
+    throw new InputError('--long-weight weighs plain tags, so it needs --long with one column, as in --long tag.')
+}
+
+/** A file without the id column is no part of the table, and its rows would be dropped in silence. */
+function checkEveryFileHas(table: Table, id: Column): void {
+  const position = table.columns.indexOf(id)
+  const stray = table.parts.find((part) => !part.sources[position])
+  if (!stray) return
+  throw new InputError(
+    `${fileOf(stray)} has no column ${quote(id.name)}, as the other files of ${table.name} have. Give it the same header, or narrow --base with a glob.`,
+  )
+}
+
+/** Without this, a table that has no header would lose its first row, and number all the others one too low. */
+function checkHeader({ name, columns }: Table): void {
+  const numbers = columns.filter(
+    (column) => /^-?\d+([.,]\d+)?$/.test(column.name) && !/^(19|20)\d\d$/.test(column.name),
+  )
+  const areCounted = numbers.every((column, i) => Number(column.name) === Number(numbers[0].name) + i)
+  if (numbers.length >= columns.length / 3 && !areCounted)
+    throw new InputError(`${name} seems to have no header: its first row holds numbers. Add a row of column names.`)
+}
+
 async function openRows(options: BaseOptions, run: Run): Promise<Base> {
-  const table = await openTable(options.base, { option: '--base', encoding: options.encoding }, run)
+  const { base, encoding, id: named, long, long_weight } = options
+  checkLongOptions(options)
+  const table = await openTable(base, { option: '--base', encoding, headers: named ? [named] : [] }, run)
   if (!table.rows) throw new InputError(`${table.name} has no rows. Check the export that --base names.`)
-  if (!options.number_rows) return { table, id: idColumnOf(table, options.id).name }
-  let id = 'row_number'
-  while (findColumn(table, id)) id = `new_${id}`
-  return { table: withRowNumbers(table, id), id }
+  if (options.number_rows) {
+    checkHeader(table)
+    let id = 'row_number'
+    while (findColumn(table, id)) id = `new_${id}`
+    return { table: withRowNumbers(table, id), id }
+  }
+  const id = idColumnOf(table, named)
+  checkEveryFileHas(table, id)
+  if (!long) return { table, id: id.name }
+  const { widened } = await import('./long.js')
+  return { table: await widened(table, id, { long, long_weight }, run), id: id.name }
 }

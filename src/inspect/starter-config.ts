@@ -1,0 +1,39 @@
+import { dirname, relative } from 'node:path'
+import { Document, type Node, type YAMLMap } from 'yaml'
+import type { BaseOptions } from '../config/plan.js'
+import type { Config } from '../config/schema.js'
+import type { Inspection } from './inspection.js'
+
+const INTRODUCTION = ` Written by \`lookalike inspect\`. As it stands, it gives the same audience as a run without it:
+   lookalike expand --config THIS_FILE --seed SEED --n 1%
+ Paths start from this file's folder.`
+const ABOUT_FEATURES = ` Kinds: number, date, category, tags, text, vector, image, ignore. A column that is not listed is inferred.
+ To make one count for more: spend: { kind: number, weight: 2 }`
+
+/** A commented config that settles what was inferred. It is to be saved at `path`. */
+export function starterConfig({ columns, id }: Inspection, options: BaseOptions & Config, path: string): string {
+  const nearby = (file: string): string => relative(dirname(path), file) || '.'
+  const { number_rows, long, long_weight, encoding, contact } = options
+  const seed = options.seed?.map(({ file, match }) => (match ? { file: nearby(file), match } : nearby(file)))
+  const document = new Document({
+    base: nearby(options.base),
+    id: number_rows ? undefined : id,
+    number_rows,
+    long,
+    long_weight,
+    encoding,
+    contact,
+    seed,
+    features: {},
+  })
+  const features = document.get('features') as YAMLMap
+  for (const { name, kind, reason, settings } of columns) {
+    if (kind === 'id') continue
+    const value: Node = document.createNode(Object.keys(settings).length > 1 ? settings : kind, { flow: true })
+    value.comment = ` ${reason.replace(/\s/g, ' ')}`
+    features.add(document.createPair(name, value))
+  }
+  document.commentBefore = INTRODUCTION
+  features.commentBefore = ABOUT_FEATURES
+  return document.toString({ lineWidth: 0 })
+}
