@@ -6,8 +6,9 @@ import { VERSION } from '../src/version.js'
 import type { Command } from './command.js'
 import { expand } from './expand.js'
 import { explain } from './explain.js'
+import { inspect } from './inspect.js'
 
-const COMMANDS: Command[] = [expand, explain]
+const COMMANDS: Command[] = [expand, inspect, explain]
 const words = process.argv.slice(2)
 
 // Stopping through the signal lets the run remove its temporary files. A second one kills at once.

@@ -3,11 +3,11 @@ import { createRequire } from 'node:module'
 import { workerData } from 'node:worker_threads'
 import type { instantiate } from '#kernels'
 
-/** Compiled once, and handed to the workers. */
+/** Compiled once, and handed to the workers. @internal */
 export const kernelModule: WebAssembly.Module =
   workerData?.kernelModule ?? new WebAssembly.Module(readFileSync(createRequire(import.meta.url).resolve('#kernels')))
 
-/** This thread's instance of kernels/. */
+/** This thread's instance of kernels/. @internal, since a project without the DOM's types has none for WebAssembly. */
 export const kernels = new WebAssembly.Instance(kernelModule).exports as Awaited<ReturnType<typeof instantiate>>
 
 /** An address in the kernels' memory. 0 stands for none. */
