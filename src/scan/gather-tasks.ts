@@ -2,57 +2,74 @@ import type { Reading } from '../table/collector.js'
 import type { Chunk, Table } from '../table/table.js'
 import { type Slice, slicesOf } from './slices.js'
 
-/** One column, or the ids, over consecutive slices. */
-export interface GatherTask {
-  column: string
+export interface WantedColumn {
+  name: string
   /** Without one, the column is read as ids. */
   reading?: Reading
-  slices: Slice[]
-  /** How many tasks its column has. They follow one another. */
-  pieces: number
-  /** On average, in this column. */
+}
+
+interface SizedColumn extends WantedColumn {
+  /** Its place among those wanted. */
+  place: number
+  /** On average. */
   itemsPerRow: number
+  cost: number
+}
+
+/** Some columns over consecutive slices. */
+export interface GatherTask {
+  columns: SizedColumn[]
+  slices: Slice[]
+  /** Over how many tasks its columns are spread. Those follow one another. */
+  pieces: number
 }
 
 /** Decoding a value takes about as long as reading and unpacking this many bytes. */
 const BYTES_PER_VALUE = 2
+/** Small columns go together, so that a file is opened less often, up to this part of a thread's share. */
+const BUNDLE_SHARE = 0.25
 
-function sizeOf(table: Table, column: string): { values: number; cost: number } {
-  const position = table.columns.findIndex(({ name }) => name === column)
-  const chunks = table.parts.flatMap(({ sources }) => (sources[position] as { chunk?: Chunk } | undefined)?.chunk ?? [])
-  const values = Math.max(
-    chunks.reduce((sum, chunk) => sum + chunk.values, 0),
-    table.rows,
-  )
-  return { values, cost: chunks.reduce((sum, chunk) => sum + chunk.end - chunk.start, values * BYTES_PER_VALUE) }
+function sized(table: Table, column: WantedColumn, place: number): SizedColumn {
+  const position = table.columns.findIndex(({ name }) => name === column.name)
+  let [values, bytes] = [0, 0]
+  for (const { sources, rows } of table.parts) {
+    const chunk = (sources[position] as { chunk?: Chunk } | undefined)?.chunk
+    values += Math.max(chunk?.values ?? 0, rows)
+    bytes += chunk ? chunk.end - chunk.start : 0
+  }
+  return { ...column, place, itemsPerRow: values / (table.rows || 1), cost: bytes + values * BYTES_PER_VALUE }
+}
+
+function bundled(columns: SizedColumn[], mostCost: number): { columns: SizedColumn[]; cost: number }[] {
+  const bundles: ReturnType<typeof bundled> = []
+  for (const column of columns) {
+    const last = bundles.at(-1)
+    if (last && last.cost + column.cost <= mostCost) {
+      last.columns.push(column)
+      last.cost += column.cost
+    } else bundles.push({ columns: [column], cost: column.cost })
+  }
+  return bundles
 }
 
 /**
  * Shares out a gather by column, the costliest first. A thread that has a whole column can also put it in order, and
  * nothing is left to merge. Only a column that is more than one thread's share is cut up.
  */
-export function gatherTasks(
-  table: Table,
-  wanted: { column: string; reading?: Reading }[],
-  threads: number,
-): GatherTask[] {
-  const sized = wanted.map((each) => ({ ...each, ...sizeOf(table, each.column) })).sort((a, b) => b.cost - a.cost)
-  const share = sized.reduce((sum, { cost }) => sum + cost, 1) / threads
+export function gatherTasks(table: Table, wanted: WantedColumn[], threads: number): GatherTask[] {
+  const all = wanted.map((column, place) => sized(table, column, place)).sort((a, b) => b.cost - a.cost)
+  const share = all.reduce((sum, { cost }) => sum + cost, 1) / threads
   const whole = slicesOf(table, 1)
-  return sized.flatMap(({ column, reading, values, cost }) => {
-    const wantedPieces = Math.max(Math.round(cost / share), 1)
-    const slices = wantedPieces > 1 ? slicesOf(table, wantedPieces) : whole
-    const pieces = Math.min(wantedPieces, slices.length || 1)
+  return bundled(all, share * BUNDLE_SHARE).flatMap(({ columns, cost }) => {
+    const wantedPieces = Math.round(cost / share)
+    if (wantedPieces <= 1) return [{ columns, slices: whole, pieces: 1 }]
+    const slices = slicesOf(table, wantedPieces)
+    const pieces = Math.min(wantedPieces, slices.length)
     const edge = (piece: number): number => Math.round((slices.length * piece) / pieces)
-    const itemsPerRow = values / (table.rows || 1)
-    return Array.from({ length: pieces }, (_, piece) => {
-      return {
-        column,
-        reading,
-        pieces,
-        itemsPerRow,
-        slices: pieces > 1 ? slices.slice(edge(piece), edge(piece + 1)) : slices,
-      }
-    })
+    return Array.from({ length: pieces }, (_, piece) => ({
+      columns,
+      pieces,
+      slices: slices.slice(edge(piece), edge(piece + 1)),
+    }))
   })
 }

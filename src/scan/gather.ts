@@ -2,7 +2,7 @@ import { Arena } from '../kernels/memory.js'
 import { sortedPositions } from '../kernels/sort.js'
 import type { Run } from '../run.js'
 import { countBelow, Growing, range, taken } from '../table/arrays.js'
-import { readColumn } from '../table/bad-values.js'
+import { readColumns } from '../table/bad-values.js'
 import { Collector, type Reading } from '../table/collector.js'
 import { type Ids, joinIds, takeIds } from '../table/ids.js'
 import { IdCollector } from '../table/parquet/id-decoder.js'
@@ -11,7 +11,7 @@ import { pick } from '../table/parquet/pick.js'
 import { type Frame, joinSeries, type Series, takeFrame, takeSeries } from '../table/series.js'
 import type { Table } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
-import { type GatherTask, gatherTasks } from './gather-tasks.js'
+import { type GatherTask, gatherTasks, type WantedColumn } from './gather-tasks.js'
 import { type Slice, threadsFor } from './slices.js'
 
 /** Some rows of a table. */
@@ -44,7 +44,7 @@ export interface Wanted {
 interface GatherInput {
   table: Table
   tasks: GatherTask[]
-  columns: number
+  columnCount: number
   /** The rows to read, distinct and ascending, and for each wanted row its place among them. */
   ascending?: Int32Array
   order?: Int32Array
@@ -60,30 +60,45 @@ function rowsWithin({ part, from, to }: Slice, ascending?: Int32Array): Int32Arr
 /** Room for a tenth more than the average, but never more than this on the word of a file. */
 const MOST_EXPECTED_ITEMS = 1 << 25
 
-async function collect(
-  { table, ascending, columns }: GatherInput,
-  task: GatherTask,
-  work: Work,
-): Promise<Series | Ids> {
-  const { column, reading, slices, pieces, itemsPerRow } = task
-  const eachSlice = async (add: (reader: PartReader, rows: Int32Array) => void): Promise<void> => {
-    for (const slice of slices) {
-      const rows = rowsWithin(slice, ascending)
-      if (rows.length) readColumn(table, slice.part, column, (reader) => add(reader, rows))
-      await work.advance(Math.round((slice.to - slice.from) / columns))
-    }
-  }
-  const rows = Math.min((1.1 * (ascending?.length ?? table.rows)) / pieces, MOST_EXPECTED_ITEMS)
+/** Takes one column's rows, part by part. */
+interface Sink {
+  add(reader: PartReader, rows: Int32Array): void
+  result(): Series | Ids
+}
+
+function sinkOf({ name, reading, itemsPerRow }: GatherTask['columns'][number], rows: number, arena: Arena): Sink {
   if (!reading) {
     const ids = new IdCollector(rows)
-    await eachSlice((reader, own) => pick(reader.values(column), own, (...values) => ids.add(...values)))
-    return ids.ids()
+    return {
+      add: (reader, own) => pick(reader.values(name), own, (...values) => ids.add(...values)),
+      result: () => ids.ids(),
+    }
   }
+  const collector = new Collector(reading, arena, { rows, items: Math.min(rows * itemsPerRow, MOST_EXPECTED_ITEMS) })
+  return { add: (reader, own) => collector.add(collector.open(reader), own), result: () => collector.series() }
+}
+
+async function collect(
+  { table, ascending, columnCount }: GatherInput,
+  task: GatherTask,
+  work: Work,
+): Promise<(Series | Ids)[]> {
+  const expectedRows = Math.min((1.1 * (ascending?.length ?? table.rows)) / task.pieces, MOST_EXPECTED_ITEMS)
   const arena = new Arena()
   try {
-    const collector = new Collector(reading, arena, { rows, items: Math.min(rows * itemsPerRow, MOST_EXPECTED_ITEMS) })
-    await eachSlice((reader, own) => collector.add(collector.open(reader), own))
-    return collector.series()
+    const sinks = task.columns.map((column) => sinkOf(column, expectedRows, arena))
+    for (const slice of task.slices) {
+      const rows = rowsWithin(slice, ascending)
+      if (rows.length)
+        readColumns(
+          table,
+          slice.part,
+          task.columns.map(({ name }) => name),
+          (reader, i) => sinks[i].add(reader, rows),
+        )
+      await work.advance(Math.round(((slice.to - slice.from) * sinks.length) / columnCount))
+    }
+    return sinks.map((sink) => sink.result())
   } finally {
     arena.free()
   }
@@ -95,12 +110,13 @@ function assembled(pieces: (Series | Ids)[], order?: Int32Array): Series | Ids {
   return order ? takeSeries(joinSeries(pieces as Series[]), order) : joinSeries(pieces as Series[])
 }
 
-/** What this thread collected, by the task's position. */
-export async function gatherJob(input: GatherInput, work: Work): Promise<Map<number, Series | Ids>> {
-  const done = new Map<number, Series | Ids>()
+/** The columns that this thread collected, by their task's position. */
+export async function gatherJob(input: GatherInput, work: Work): Promise<Map<number, (Series | Ids)[]>> {
+  const done = new Map<number, (Series | Ids)[]>()
   for (const [i, task] of work.claim([...input.tasks.entries()])) {
-    const piece = await collect(input, task, work)
-    done.set(i, task.pieces === 1 ? assembled([piece], input.order) : piece)
+    const columns = await collect(input, task, work)
+    if (task.pieces === 1) for (const [k, piece] of columns.entries()) columns[k] = assembled([piece], input.order)
+    done.set(i, columns)
   }
   return done
 }
@@ -119,24 +135,23 @@ function readingOrder(rows: Int32Array): { ascending: Int32Array; order: Int32Ar
 /** Reads chosen rows and columns of a table, in the order of `wanted.rows`. */
 export async function gather(table: Table, { rows, readings = [], id, step }: Wanted, run: Run): Promise<Users> {
   const threads = threadsFor(table, run.pool.size)
-  const wanted = [
-    ...readings.map((reading) => ({ column: reading.column.name, reading })),
-    ...(id === undefined ? [] : [{ column: id }]),
-  ]
+  const wanted: WantedColumn[] = readings.map((reading) => ({ name: reading.column.name, reading }))
+  if (id !== undefined) wanted.push({ name: id })
   const tasks = gatherTasks(table, wanted, threads)
-  const input: GatherInput = { table, tasks, columns: wanted.length, ...(rows && readingOrder(rows)) }
+  const input: GatherInput = { table, tasks, columnCount: wanted.length, ...(rows && readingOrder(rows)) }
   const sharing = {
     threads: Math.min(threads, tasks.length),
     onProgress: step ? run.progress(step, table.rows) : undefined,
   }
   const done = new Map((await run.pool.share('gather', input, sharing)).flatMap((own) => [...own]))
-  const columnOf = (reading?: Reading): Series | Ids => {
-    const pieces = tasks.flatMap((task, i) => (task.reading === reading ? [done.get(i) as Series | Ids] : []))
-    return pieces.length === 1 ? pieces[0] : assembled(pieces, input.order)
+  const pieces = wanted.map((): (Series | Ids)[] => [])
+  for (const [i, task] of tasks.entries()) {
+    for (const [k, piece] of (done.get(i) ?? []).entries()) pieces[task.columns[k].place].push(piece)
   }
+  const columns = pieces.map((own) => (own.length === 1 ? own[0] : assembled(own, input.order)))
   return {
     rows: rows ?? range(table.rows),
-    ids: id === undefined ? joinIds([]) : (columnOf() as Ids),
-    frame: new Map(readings.map((reading) => [reading.column.name, columnOf(reading) as Series])),
+    ids: id === undefined ? joinIds([]) : (columns[readings.length] as Ids),
+    frame: new Map(readings.map(({ column }, i) => [column.name, columns[i] as Series])),
   }
 }

@@ -1,7 +1,7 @@
 import { heap, integersAt, kernels, Region, withArena } from '../kernels/memory.js'
 import type { Run } from '../run.js'
 import { countBelow, Growing, joined, taken } from '../table/arrays.js'
-import { readColumn } from '../table/bad-values.js'
+import { readColumns } from '../table/bad-values.js'
 import type { Reading } from '../table/collector.js'
 import { powerOfTwo } from '../table/id-index.js'
 import { hashOrder, type Ids, idCount, joinIds, NO_ID, sameId, takeIds } from '../table/ids.js'
@@ -78,7 +78,7 @@ export async function sampleJob(
   try {
     for (const { part, from, to } of work.claim(slices)) {
       first = part.firstRow + from
-      readColumn(table, part, id, (reader) => {
+      readColumns(table, part, [id], (reader) => {
         const values = reader.values(id)
         values.skip(from)
         values.read(to - from, visit)

@@ -1,6 +1,7 @@
 import { BadValue, InputError, quote } from '../errors.js'
 import { integersAt, withArena } from '../kernels/memory.js'
 import { TextCells } from './parquet/decoders.js'
+import { OpenFile } from './parquet/file.js'
 import { PartReader } from './parquet/part-reader.js'
 import { SLAB_VALUES } from './parquet/reader.js'
 import { fileOf, type Part, placeOf, type Table } from './table.js'
@@ -53,12 +54,17 @@ export function inColumn<Result>(table: Table, parts: Part[], column: string, wo
   }
 }
 
-/** Opens a part to read one column, and releases its pages afterwards. Any BadValue gets its place. */
-export function readColumn<Result>(
+/** Opens a part and reads columns of it in turn, with only one's pages in memory. Any BadValue gets its place. */
+export function readColumns(
   table: Table,
   part: Part,
-  column: string,
-  read: (reader: PartReader) => Result,
-): Result {
-  return inColumn(table, [part], column, () => withArena((arena) => read(new PartReader(table, part, arena))))
+  columns: string[],
+  read: (reader: PartReader, i: number) => void,
+): void {
+  withArena((fileArena) => {
+    const file = fileArena.own(new OpenFile(part.file))
+    for (const [i, column] of columns.entries()) {
+      inColumn(table, [part], column, () => withArena((arena) => read(new PartReader(table, part, arena, file), i)))
+    }
+  })
 }

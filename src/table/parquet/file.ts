@@ -2,6 +2,9 @@ import { closeSync, fstatSync, openSync, readSync } from 'node:fs'
 import { InputError, isSystemError, LookalikeError, messageOf } from '../../errors.js'
 import type { InputFile } from '../table.js'
 
+/** What was last read ahead. With thousands of small files, the calls to the system cost more than the bytes. */
+const ahead = { bytes: new Uint8Array(64 << 10), owner: undefined as OpenFile | undefined, start: 0, end: 0 }
+
 /** An open input file, which must stay as it was when the run began. */
 export class OpenFile {
   readonly file: InputFile
@@ -29,6 +32,21 @@ export class OpenFile {
   /** Fills `into` from `position`. */
   read(into: Uint8Array, position: number): Uint8Array {
     if (readSync(this.descriptor, into, 0, into.length, position) < into.length) throw new Error('it ends too early')
+    return into
+  }
+
+  /** The same, for a reader that will go on up to `end`. If that is near, all of it is fetched at once. */
+  readAhead(into: Uint8Array, position: number, end: number): Uint8Array {
+    const stop = position + into.length
+    if (ahead.owner !== this || position < ahead.start || stop > ahead.end) {
+      if (Math.max(end, stop) - position > ahead.bytes.length) return this.read(into, position)
+      ahead.owner = undefined
+      ahead.start = position
+      ahead.end = Math.max(end, stop)
+      this.read(ahead.bytes.subarray(0, ahead.end - position), position)
+      ahead.owner = this
+    }
+    into.set(ahead.bytes.subarray(position - ahead.start, stop - ahead.start))
     return into
   }
 

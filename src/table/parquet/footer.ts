@@ -1,4 +1,4 @@
-import { type ColumnChunk, parquetMetadata } from 'hyparquet/src/index.js'
+import { type ColumnChunk, parquetMetadata, type SchemaElement } from 'hyparquet/src/index.js'
 import { InputError } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import type { Chunk, InputFile, Leaf, Source } from '../table.js'
@@ -41,11 +41,20 @@ function chunkOf({ meta_data: meta, file_path: elsewhere }: ColumnChunk, leaf: L
   return { leaf, codec: meta.codec, start, end, values: Number(meta.num_values) || 0 }
 }
 
+let last: { schema: string; columns: FileColumn[] } | undefined
+
+/** The files of a folder mostly have one schema, and can then share what is worked out from it. */
+function columnsOf(elements: SchemaElement[]): FileColumn[] {
+  const schema = JSON.stringify(elements)
+  if (last?.schema !== schema) last = { schema, columns: fileColumns(elements) }
+  return last.columns
+}
+
 export function readFooter(file: InputFile): Footer {
   const open = new OpenFile(file)
   try {
     const metadata = parquetMetadata(footerBytes(open), { geoparquet: false })
-    const columns = fileColumns(metadata.schema)
+    const columns = columnsOf(metadata.schema)
     const filled = metadata.row_groups.filter((group) => Number(group.num_rows) !== 0)
     const groups = filled.map((group) => {
       const rows = Number(group.num_rows)

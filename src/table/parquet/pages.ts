@@ -30,7 +30,7 @@ export class Pages {
   }
 
   private headerWithin(room: Uint8Array): PageHeader {
-    const bytes = this.open.read(room.subarray(0, this.open.file.bytes - this.position), this.position)
+    const bytes = this.open.readAhead(room.subarray(0, this.chunk.end - this.position), this.position, this.chunk.end)
     const reader = { view: new DataView(bytes.buffer, 0, bytes.length), offset: 0 }
     const header = parquetHeader(reader)
     this.position += reader.offset
@@ -68,7 +68,7 @@ export class Pages {
       throw new Error('the sizes of a page disagree')
     const to = into.reserve(bytes)
     const from = raw ? to : packed.reserve(packedBytes)
-    const body = this.open.read(bytesAt(from, packedBytes), this.position - packedBytes)
+    const body = this.open.readAhead(bytesAt(from, packedBytes), this.position - packedBytes, this.chunk.end)
     if (header.crc !== undefined && (crc32(body) | 0) !== header.crc) throw new Error('a page fails its CRC check')
     if (raw) return to
     if (rawBytes) bytesAt(to, rawBytes).set(body.subarray(0, rawBytes))

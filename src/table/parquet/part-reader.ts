@@ -56,11 +56,11 @@ export class PartReader {
   private readonly arena: Arena
   private readonly file: OpenFile
 
-  constructor(table: Table, part: Part, arena: Arena) {
+  constructor(table: Table, part: Part, arena: Arena, file = arena.own(new OpenFile(part.file))) {
     this.table = table
     this.part = part
     this.arena = arena
-    this.file = arena.own(new OpenFile(part.file))
+    this.file = file
   }
 
   private sourceOf(column: string): Part['sources'][number] {
