@@ -17,9 +17,10 @@ function wordBits(at: usize): u32 {
   return i8x16.bitmask(v128.or(v128.or(bytes, letters), v128.or(stops, joiners)))
 }
 
-/** Notes a chunk, less a last full stop or comma, which belongs to a word only inside it. */
+/** Notes a chunk, less its last full stops and commas, which belong to a word only inside it. */
 function note(out: usize, start: usize, end: usize): usize {
-  const length = <u32>(end - start) - <u32>((load<u8>(end - 1) | 2) === 0x2e)
+  while (end > start && (load<u8>(end - 1) | 2) === 0x2e) end--
+  const length = <u32>(end - start)
   store<u32>(out, start)
   store<u32>(out, length, 4)
   return out + ((<u32>(length > 0)) << 3)

@@ -1,0 +1,7 @@
+# Audience expansion: the users of a made-up shop who are most like its best customers, in two tiers.
+#   lookalike expand --config configs/audience.yaml
+base: ../data-samples/users.parquet
+audiences:
+  - name: best-customers
+    seed: ../data-samples/seed.csv
+    n: [1%, 5%]

@@ -1,0 +1,12 @@
+# Classification: each new picture goes to the one of two crowds, of three pictures each, that it is more like.
+#   lookalike expand --config configs/pictures.yaml
+base: ../data-samples/pictures/unsorted.csv
+method: mean
+features:
+  photo: image
+disjoint: true
+n: 100%
+columns: [photo]
+seed:
+  - ../data-samples/pictures/sunsets.csv
+  - ../data-samples/pictures/meadows.csv
