@@ -79,9 +79,9 @@ describe('lucene', () => {
   test('a long text that answers the query is not buried under a short one that half does', async () => {
     const long =
       'our guide to waterproof boots covers soles laces leather care sizes weight price and where to buy them'
-    const shelf = [long, 'boots', 'waterproof phone', 'garden chairs']
+    const shelf = [long, 'dancing boots', 'waterproof phone', 'garden chairs']
     const byCosine = await scores(shelf, ['waterproof boots'], 'mean')
-    const byLucene = await scores(shelf.with(1, 'dancing boots'), ['waterproof boots'], 'lucene')
+    const byLucene = await scores(shelf, ['waterproof boots'], 'lucene')
     expect(byCosine[0]).toBeLessThan(byCosine[1])
     expect(byLucene[0]).toBe(Math.max(...byLucene))
   })

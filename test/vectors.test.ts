@@ -34,7 +34,7 @@ describe('known answers', () => {
 
   test('a taste against one-hot genres', () => {
     const genres = counting(5).map((genre) => counting(5).map((i) => Number(i === genre)))
-    expect(rounded(cosineToRows([0.5, 0, 0, 0.5, 0], genres))).toEqual([0.707107, 0, 0, 0.707107, 0].map(Number))
+    expect(rounded(cosineToRows([0.5, 0, 0, 0.5, 0], genres))).toEqual(rounded([Math.SQRT1_2, 0, 0, Math.SQRT1_2, 0]))
   })
 })
 

@@ -18,7 +18,7 @@ function wordsOfEach(texts) {
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' })
 const bySegmenter = (text) =>
   Array.from(segmenter.segment(text.normalize('NFKC').toLowerCase().replaceAll('’', "'")))
-    .filter(({ segment, isWordLike }) => isWordLike && /[\p{L}\p{N}]/u.test(segment))
+    .filter(({ segment }) => /[\p{L}\p{N}]/u.test(segment))
     .map(({ segment }) => segment)
 
 const characters = (from, to) => Array.from({ length: to - from + 1 }, (_, i) => String.fromCodePoint(from + i))

@@ -163,6 +163,11 @@ export interface ExpandOptions extends TableOptions, AudienceSettings {
   spark?: { master?: string; staging?: string; settings?: Record<string, string | number | boolean> }
 }
 
+export interface InspectOptions extends TableOptions, Pick<AudienceSettings, 'region'> {
+  /** Seeds to look for in the base. */
+  seed?: OneOrMore<TableInput | ListInput>
+}
+
 export interface PrepareOptions extends TableOptions {
   /** Where to write the prepared base. */
   out: string

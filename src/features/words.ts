@@ -37,8 +37,6 @@ function wordsOfPhrase(phrase: string): string[] {
 
 /** The words of a text, in lower case and with full-width letters and curly apostrophes made plain. */
 export function wordsOf(text: string): string[] {
-  const lower = text.toLowerCase()
-  if (ONE_WORD.test(lower)) return [lower]
   const plain = text.normalize('NFKC').toLowerCase().replaceAll('’', "'")
-  return (plain.match(PHRASES) ?? []).flatMap(wordsOfPhrase)
+  return ONE_WORD.test(plain) ? [plain] : (plain.match(PHRASES) ?? []).flatMap(wordsOfPhrase)
 }

@@ -1,0 +1,16 @@
+import { baseOptionsOf } from '../config/plan.js'
+import type { Inspection } from '../inspect/inspection.js'
+import { call, layersOf } from './call.js'
+import type { InspectOptions } from './options.js'
+
+/**
+ * Says how each column of a base would be used, and why. What would stop `expand` is listed in `problems`.
+ * @throws InputError if the base cannot be opened at all.
+ * @example const { columns } = await inspect({ base: 'users.parquet' })
+ */
+export function inspect(options: InspectOptions): Promise<Inspection> {
+  return call(options, async (given, hooks) => {
+    const { inspectBase } = await import('../inspect/inspect.js')
+    return inspectBase(baseOptionsOf(await layersOf(given)), hooks)
+  })
+}
