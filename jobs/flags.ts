@@ -1,6 +1,5 @@
-import { resolve } from 'node:path'
 import type { Options } from 'yargs'
-import { checkedConfig, readConfig } from '../src/config/load.js'
+import { layersOf as layersOfOptions } from '../src/config/load.js'
 import type { Config } from '../src/config/schema.js'
 import { InputError } from '../src/errors.js'
 
@@ -38,8 +37,7 @@ export function flagOptions(flags: Flags, given: Given): Given {
   return options
 }
 
-/** The config, if `options` name one, and then the options themselves, whose paths start from `folder`. */
-export async function layersOf({ config, ...options }: Given, folder: string): Promise<Config[]> {
-  const own = checkedConfig(options, folder, 'The options', (key) => `--${key.split('.')[0].replaceAll('_', '-')}`)
-  return config === undefined ? [own] : [await readConfig(resolve(folder, String(config))), own]
+/** The config, if the flags name one, and then the flags. */
+export function layersOf(options: Given, folder: string): Promise<Config[]> {
+  return layersOfOptions(options, folder, (place) => `--${place.replace(/[.[].*/, '').replaceAll('_', '-')}`)
 }

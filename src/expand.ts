@@ -1,129 +1,68 @@
-import type { Audience, Study } from './audience/audience.js'
-import type { Engine } from './audience/engine.js'
-import { localEngine } from './audience/local-engine.js'
-import { openSeed, resolveSeed } from './audience/seed.js'
-import type { AudiencePlan, Plan } from './config/plan.js'
-import { crowdFitter } from './crowd/fit.js'
-import { deliver, type Published } from './deliver/deliver.js'
-import { exitCodeOf, InputError, isSystemError, LookalikeError, quote } from './errors.js'
-import { type Candidates, candidatesOf } from './features/candidates.js'
-import { encodeFrame } from './features/encode.js'
-import { inferFeatures } from './features/infer.js'
-import { type Hooks, type Run, withRun } from './run.js'
-import type { Ids } from './table/ids.js'
+import { join } from 'node:path'
+import { chooseAudiences } from './audience/choose.js'
+import { Outcomes } from './audience/outcomes.js'
+import type { Plan } from './config/plan.js'
+import type { Model } from './crowd/model.js'
+import { deliver } from './deliver/deliver.js'
+import { Home } from './deliver/home.js'
+import { manifestOf } from './deliver/manifest.js'
+import type { ExpandResult, Manifest } from './deliver/records.js'
+import { portraitist } from './deliver/report/portrait.js'
+import { audienceSheet, type Sheet } from './deliver/sheet.js'
+import { type Hooks, withRun } from './run.js'
 
-export interface Failed {
-  status: 'failed'
-  name: string
-  exit_code: number
-  error: string
-}
-
-export interface ExpandResult {
-  /** 0 if every audience was published; otherwise the lowest of the failures' codes. */
-  exit_code: number
-  audiences: (Published | Failed)[]
-}
-
-/** Takes the audiences through the steps of a run. One that fails is set aside, and the others go on. */
-class Outcomes {
-  private readonly byName = new Map<string, Published | Failed>()
-  private readonly run: Run
-
-  constructor(run: Run) {
-    this.run = run
-  }
-
-  async each<In extends { plan: AudiencePlan }, Out>(
-    step: string,
-    items: In[],
-    work: (item: In, i: number) => Promise<Out>,
-  ): Promise<(In & Out)[]> {
-    const passed: (In & Out)[] = []
-    for (const [i, item] of items.entries()) {
-      try {
-        passed.push({ ...item, ...(await this.run.timed(step, () => work(item, i))) })
-      } catch (error) {
-        if (!(error instanceof LookalikeError || isSystemError(error))) throw error
-        this.record({ status: 'failed', name: item.plan.name, exit_code: exitCodeOf(error), error: error.message })
-      }
-    }
-    return passed
-  }
-
-  record(outcome: Published | Failed): void {
-    this.byName.set(outcome.name, outcome)
-  }
-
-  result(plan: Plan): ExpandResult {
-    const audiences = plan.audiences.flatMap(({ name }) => this.byName.get(name) ?? [])
-    const codes = audiences.flatMap((each) => (each.status === 'failed' ? [each.exit_code] : []))
-    return { exit_code: codes.length ? Math.min(...codes) : 0, audiences }
-  }
-}
-
-/** Pass 1, and what follows from it for all audiences. */
-async function studyBase(plan: Plan, engine: Engine, columns: Candidates, seeds: Ids[], run: Run): Promise<Study> {
-  const gathered = await run.timed('gather', () => engine.gather(columns.candidates, seeds))
-  const { sample, table, baseRows } = gathered
-  if (!sample.rows.length)
-    throw new InputError(`${engine.base.name}: column ${quote(engine.id)} holds no ids. Choose another with --id.`)
-  return run.timed('profile', () => {
-    const inference = inferFeatures(columns, sample.frame, engine.base.name)
-    const encoded = encodeFrame(inference.features, sample.frame, table, sample.rows)
-    const profile = { features: inference.features, sample: encoded, ids: sample.ids, rows: sample.rows, baseRows }
-    return { plan, engine, gathered, inference, profile }
-  })
-}
-
-async function chooseAudiences(plan: Plan, outcomes: Outcomes, run: Run): Promise<Audience[]> {
-  const engine = await run.timed('open', () => localEngine(plan, run))
-  const columns = candidatesOf(engine.base, engine.id, plan)
-  const planned = plan.audiences.map((each) => ({ plan: each }))
-  const opened = await outcomes.each('seeds', planned, async (each) => ({
-    file: await openSeed(each.plan, engine.id, plan, run),
-  }))
-  if (!opened.length) return []
-
-  const study = await studyBase(
-    plan,
-    engine,
-    columns,
-    opened.map(({ file }) => file.ids),
-    run,
-  )
-  const { gathered, profile } = study
-  const fit = await run.timed('fit', () => crowdFitter(plan.method, profile))
-  const fitted = await outcomes.each('fit', opened, async ({ file }, i) => {
-    const { table, sample, seeds } = gathered
-    const search = {
-      table,
-      sample,
-      baseName: engine.base.name,
-      found: seeds[i],
-      features: profile.features,
-      readings: columns.candidates,
-    }
-    const seed = await resolveSeed(file, search, run)
-    const crowd = fit(seed)
-    return { study, seed, seedInputs: file.table.inputs, crowd, model: crowd.model, seeds: seeds[i] }
-  })
-  if (!fitted.length) return []
-
-  const selections = await run.timed('score', () => engine.select(fitted, profile))
-  return outcomes.each('score', fitted, async (_, i) => {
-    const selection = selections[i]
-    if (selection instanceof Error) throw selection
-    return { selection }
-  })
-}
+export type { ExpandResult, Failed } from './deliver/records.js'
 
 /** Builds and publishes every audience of a plan. A failure that stops them all is thrown. */
 export function expandPlan(plan: Plan, hooks: Hooks): Promise<ExpandResult> {
   return withRun(plan.threads, hooks, async (run) => {
     const outcomes = new Outcomes(run)
-    const audiences = await chooseAudiences(plan, outcomes, run)
-    await outcomes.each('deliver', audiences, async (audience) => outcomes.record(await deliver(audience, run)))
-    return outcomes.result(plan)
+    const wanted = plan.audiences.map((each) => ({ plan: each }))
+    const held = await outcomes.each('lock', wanted, async (each) => {
+      const home = await Home.hold(join(plan.out, each.plan.name), run)
+      return { home, previous: home.previous?.manifest }
+    })
+    const audiences = await chooseAudiences(plan, held, outcomes, run)
+    const portray = await run.timed('portrait', () => portraitist(audiences, run))
+    const delivered = await outcomes.each('deliver', audiences, async (audience, i) => ({
+      published: await deliver(audience, () => portray(i), audience.home, run),
+    }))
+    return outcomes.result(
+      plan,
+      delivered.map(({ published }) => published),
+    )
+  })
+}
+
+/** An audience that is handed to the caller instead of being published. */
+export interface Chosen {
+  status: 'chosen'
+  name: string
+  audience: Sheet
+  control?: Sheet
+  manifest: Manifest
+  model: Model
+}
+
+/** As `expandPlan`, but takes no lock, reads no earlier run and writes nothing. */
+export function choosePlan(plan: Plan, hooks: Hooks): Promise<ExpandResult<Chosen>> {
+  return withRun(plan.threads, hooks, async (run) => {
+    const outcomes = new Outcomes(run)
+    const wanted = plan.audiences.map((each) => ({ plan: each }))
+    const done = await outcomes.each('deliver', await chooseAudiences(plan, wanted, outcomes, run), async (each) => {
+      const chosen: Chosen = {
+        status: 'chosen',
+        name: each.plan.name,
+        audience: await audienceSheet(each, each.members, run),
+        control: each.control && (await audienceSheet(each, each.control, run)),
+        manifest: manifestOf(each, run),
+        model: each.crowd.model,
+      }
+      return { chosen }
+    })
+    return outcomes.result(
+      plan,
+      done.map(({ chosen }) => chosen),
+    )
   })
 }

@@ -6,6 +6,7 @@ import type { PlacedProfile } from '../scan/score-pass.js'
 import type { Ranking } from '../scan/top-n.js'
 import type { Reading } from '../table/collector.js'
 import type { Ids } from '../table/ids.js'
+import type { Base } from '../table/open-base.js'
 import type { Table } from '../table/table.js'
 import type { ExclusionList, ListMatch } from './exclusions.js'
 
@@ -48,6 +49,8 @@ export interface Engine {
   base: Pick<Table, 'name' | 'columns' | 'inputs'>
   /** The name of the id column. */
   id: string
+  /** The base itself, where it is on this machine. */
+  local?: Base
   gather(readings: Reading[], seeds: Ids[]): Promise<Gathered>
   /** One audience's failure is returned in its place, so that it does not stop the others. */
   select(orders: Order[], profile: PlacedProfile): Promise<(Selection | Error)[]>

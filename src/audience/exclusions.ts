@@ -6,6 +6,7 @@ import { openTable } from '../table/open.js'
 import type { Table } from '../table/table.js'
 import { countOf } from '../wording.js'
 import type { Engine } from './engine.js'
+import { checkSettled } from './guards.js'
 
 /** An exclusion list, before the base has been read. */
 export interface ExclusionList {
@@ -40,6 +41,7 @@ export function listOpener(
     const table = await openTable(source.file, { option: '--exclude', encoding: plan.encoding, listHeaders }, run)
     if (!table.rows && !source.optional)
       throw new InputError(`The exclusion list ${table.name} is empty. Check the export. ${OPTIONAL}`)
+    checkSettled(table)
     return { source, table }
   }
   return (source) => {

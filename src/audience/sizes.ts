@@ -2,6 +2,7 @@ import type { AudiencePlan } from '../config/plan.js'
 import { SCORE_UNITS } from '../crowd/model.js'
 import { InputError, quote } from '../errors.js'
 import { countOf } from '../wording.js'
+import { holdsOthersBack } from './control.js'
 
 /** The rank at which each tier ends. */
 export function tierEnds({ name, n }: AudiencePlan, eligible: number): number[] {
@@ -19,4 +20,14 @@ export function tierEnds({ name, n }: AudiencePlan, eligible: number): number[] 
 /** The least score to deliver, in millionths. */
 export function scoreFloor({ min_score = 0 }: AudiencePlan): number {
   return Math.ceil(min_score * SCORE_UNITS - 1e-6)
+}
+
+/**
+ * How many users pass 2 must rank for each audience, given each one's size. Another audience's control group is taken
+ * out afterwards, so there must be enough to take its place.
+ */
+export function rankedSizes(audiences: { plan: AudiencePlan; size: number }[]): number[] {
+  return audiences.map(({ plan, size }) =>
+    audiences.reduce((sum, other) => sum + (holdsOthersBack(other.plan, plan) ? other.size : 0), size),
+  )
 }

@@ -1,13 +1,21 @@
 import { readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
 import { dirname, resolve } from 'node:path'
 import { InputError, messageOf } from '../errors.js'
+import { namingProblems } from './names.js'
+import { problemsError, problemsOf } from './problems.js'
 import { type Config, configSchema } from './schema.js'
 
 /** Paths that are not on this machine's disks: a Spark table, or a URL such as s3a://. */
 const NOT_LOCAL = /^(table:|[a-z][\w+.-]+:\/\/)/i
 
+/** No shell has expanded a `~` in a config. */
+function localPath(folder: string, given: string): string {
+  return resolve(folder, given.replace(/^~(?=\/|$)/, homedir))
+}
+
 function withPathsFrom(folder: string, config: Config): Config {
-  const path = (given: string): string => (NOT_LOCAL.test(given) ? given : resolve(folder, given))
+  const path = (given: string): string => (NOT_LOCAL.test(given) ? given : localPath(folder, given))
   const list = <List extends { file: string }>(each: List): List => ({ ...each, file: path(each.file) })
   return {
     ...config,
@@ -25,22 +33,23 @@ export function checkedConfig(
   given: unknown,
   folder: string,
   source: string,
-  nameOf = (key: string): string => key,
+  nameOf = (place: string): string => place,
 ): Config {
   const { data, error } = configSchema.safeParse(given)
-  if (data) return withPathsFrom(folder, data)
-  const problems = error.issues.map(
-    ({ path, message }) => `\n  ${path.length ? `${nameOf(path.join('.'))}: ` : ''}${message}`,
-  )
-  throw new InputError(`${source} cannot be used:${problems.join('')}`)
+  const problems = [...(error ? problemsOf(error, nameOf) : []), ...namingProblems(given)]
+  if (!data || problems.length) throw problemsError(source, problems)
+  return withPathsFrom(folder, data)
 }
 
 export async function readConfig(path: string): Promise<Config> {
   const { parseDocument, visit } = await import('yaml')
   let given: unknown
   try {
-    const document = parseDocument(readFileSync(path, 'utf8'))
-    if (document.errors.length) throw document.errors[0]
+    const document = parseDocument(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)), {
+      merge: true,
+    })
+    if (document.errors.length)
+      throw new Error(document.errors.map(({ message }) => `\n  ${message.split('\n')[0].replace(/:$/, '')}`).join(''))
     visit(document, {
       // YAML would make 42 of the code 0042.
       Scalar(_, node) {
@@ -52,4 +61,20 @@ export async function readConfig(path: string): Promise<Config> {
     throw new InputError(`The config ${path} cannot be read: ${messageOf(error)}`)
   }
   return checkedConfig(given, dirname(path), `The config ${path}`)
+}
+
+/** The config, if `options` name one, and then the options themselves, whose paths start from `folder`. */
+export async function layersOf(
+  { config, ...options }: Record<string, unknown>,
+  folder: string,
+  nameOf?: (place: string) => string,
+): Promise<Config[]> {
+  const own = async (): Promise<Config> => checkedConfig(options, folder, 'The options', nameOf)
+  const layers = await Promise.allSettled(
+    config === undefined ? [own()] : [readConfig(localPath(folder, String(config))), own()],
+  )
+  const errors = layers.flatMap((layer) => (layer.status === 'rejected' ? [layer.reason] : []))
+  if (errors.length)
+    throw errors.find((error) => !(error instanceof InputError)) ?? new InputError(errors.map(messageOf).join('\n'))
+  return layers.map((layer) => (layer as PromiseFulfilledResult<Config>).value)
 }

@@ -1,6 +1,8 @@
-import { basename, resolve } from 'node:path'
+import { resolve, sep } from 'node:path'
 import { DEFAULT_METHOD } from '../crowd/methods.js'
-import { InputError, quote } from '../errors.js'
+import { quote } from '../errors.js'
+import { nameOfSeed } from './names.js'
+import { problemsError } from './problems.js'
 import { AUDIENCE_KEYS, type AudienceKey, type BaseKey, type Config } from './schema.js'
 
 /** `Fields`, with the keys in `Set` always present. */
@@ -35,60 +37,68 @@ function merged(layers: Config[]): With<Config, (typeof ADDITIVE)[number]> {
   return Object.fromEntries([...set, ...added])
 }
 
+function baseProblems({ base, id, number_rows }: Config): string[] {
+  return [
+    ...(base ? [] : ['No user table was given. Name it with --base, or `base` in the config.']),
+    ...(number_rows && id ? ['--id and --number-rows contradict each other. Give only one.'] : []),
+  ]
+}
+
 /** `layers` go from the weakest to the strongest: configs, then the flags. */
 export function baseOptionsOf(layers: Config[]): BaseOptions & Config {
-  const { base, features = {}, ...rest } = merged(layers)
-  if (!base) throw new InputError('No user table was given. Name it with --base, or `base` in the config.')
-  if (rest.number_rows && rest.id) throw new InputError('--id and --number-rows contradict each other. Give only one.')
-  return { ...rest, base, features }
+  const all = merged(layers)
+  const problems = baseProblems(all)
+  if (problems.length) throw problemsError('The options', problems)
+  return { ...all, base: all.base as string, features: all.features ?? {} }
 }
-
-function nameOfSeed({ file }: ListSource): string {
-  return basename(file).replace(/(\.[a-z][a-z0-9]*)+$/i, '')
-}
-
-/** A name becomes a folder's. */
-const USABLE_NAME = /^(?!\.)[^/\\\p{Cc}]{1,200}$/u
 
 type NamedAudience = NonNullable<Config['audiences']>[number] & { name: string }
 
 function audiencesOf({ seed = [], audiences = [] }: Config): NamedAudience[] {
-  return [...seed.map((each) => ({ seed: each })), ...audiences].map((each) => ({
-    name: nameOfSeed(each.seed),
-    ...each,
-  })) as NamedAudience[]
+  const all: NonNullable<Config['audiences']> = [...seed.map((each) => ({ seed: each })), ...audiences]
+  return all.map((each) => ({ ...each, name: each.name ?? nameOfSeed(each.seed.file) }))
 }
 
+/** An audience that has no size gets an empty `n`. */
 function planAudiences(layers: Config[]): AudiencePlan[] {
   const [flags, config] = [layers[layers.length - 1], merged(layers.slice(0, -1))]
   const [flagged, configured] = [audiencesOf(flags), audiencesOf(config)]
-  const audiences = flagged.length ? flagged : configured
-  if (!audiences.length)
-    throw new InputError('No seed was given. Name it with --seed, or list `audiences` in the config.')
-  const seen = new Set<string>()
-  return audiences.map(({ name, seed, ...own }) => {
-    if (!USABLE_NAME.test(name))
-      throw new InputError(
-        `${quote(name)} cannot name an audience's folder. Give the audience a plain \`name\` in the config.`,
-      )
-    if (seen.has(name.toLowerCase()))
-      throw new InputError(
-        `Two audiences are named ${quote(name)}. Rename a seed file, or give each a \`name\` in the config.`,
-      )
-    seen.add(name.toLowerCase())
+  return (flagged.length ? flagged : configured).map(({ name, seed, ...own }) => {
     // A seed from the flags publishes to the folder of the config's audience of that name, so that one's filters hold.
     const { seed: _, ...namesake } = (flagged.length && configured.find((each) => each.name === name)) || { seed }
     const all = merged(flags.audiences ? [config, namesake, flags, own] : [config, namesake, own, flags])
-    const { n, where, exclude, columns = [], format = 'csv', to = [], keep = 7 } = all
-    if (!n) throw new InputError(`The audience ${quote(name)} has no size. Give --n, or \`n\` in the config.`)
+    const { n = [], columns = [], format = 'csv', to = [], keep = 7 } = all
     const optional = Object.fromEntries(AUDIENCE_KEYS.map((key) => [key, all[key]]))
-    return { ...optional, name, seed, n, where, exclude, columns, format, to, keep }
+    const exclude = [...new Map(all.exclude.map((list) => [JSON.stringify(list), list])).values()]
+    return { ...optional, name, seed, n, where: [...new Set(all.where)], exclude, columns, format, to, keep }
   })
+}
+
+/** What is wrong once the config and the flags are taken together. */
+function planProblems({ base, out, engine, dry_run }: Config, flags: Config, audiences: AudiencePlan[]): string[] {
+  const problems = [
+    !audiences.length && 'No seed was given. Name it with --seed, or list `audiences` in the config.',
+    ...audiences.map(
+      ({ name, n }) => !n.length && `The audience ${quote(name)} has no size. Give --n, or \`n\` in the config.`,
+    ),
+    engine !== 'spark' &&
+      (dry_run || flags.spark_master) &&
+      `${dry_run ? '--dry-run' : '--spark-master'} is for Spark. Add --engine spark, or leave it out.`,
+    base &&
+      out?.startsWith(base + sep) &&
+      !/(^|\/)[._]/.test(out.slice(base.length)) &&
+      `--out is inside the base ${base}, so the next run would take this one's files for users. Choose a folder outside it.`,
+  ]
+  return problems.filter((problem) => typeof problem === 'string')
 }
 
 /** `layers` are as for `baseOptionsOf`. The default output folder is under `folder`. */
 export function planOf(layers: Config[], folder: string): Plan {
-  const { out = resolve(folder, 'out'), method = DEFAULT_METHOD, engine = 'local', ...options } = baseOptionsOf(layers)
+  const all = merged([{ out: resolve(folder, 'out') }, ...layers])
+  const audiences = planAudiences(layers)
+  const problems = [...baseProblems(all), ...planProblems(all, layers[layers.length - 1], audiences)]
+  if (problems.length) throw problemsError('The options', problems)
+  const { method = DEFAULT_METHOD, engine = 'local', ...options } = baseOptionsOf(layers)
   for (const key of [...AUDIENCE_KEYS, 'seed', '$schema'] as const) delete options[key]
-  return { ...options, out, method, engine, audiences: planAudiences(layers) }
+  return { ...options, out: all.out as string, method, engine, audiences }
 }

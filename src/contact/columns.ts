@@ -1,3 +1,4 @@
+import { privacyOf } from '../features/names.js'
 import { type Column, requireColumn, type Table } from '../table/table.js'
 
 /** The names that each field goes by, in lower case and with nothing between the words. */
@@ -43,8 +44,6 @@ const HASH_WORDS = new RegExp(`^(${HASHED.source})+|(${HASHED.source})+$`, 'g')
 /** Words that say whose value it is, or which of theirs. */
 const QUALIFIERS =
   /^(user|customer|client|member|contact|subscriber|account|primary|secondary|main|other|alt|alternate|home|work|business|personal|billing|shipping|default|address|用户|客户|会员)+/
-const OTHER_PERSONAL =
-  /^((full|nick|display|screen|middle|maiden|real|login)?name|(street|postal|mailing|ip)?(address|addr)(line)?|street|ip|ssn|passport(no|number)?|iban|idfv|androidid|cookie(id)?|openid|unionid|姓名|名字|昵称|地址|收货地址|身份证|身份证号)$/
 
 /** The name, and the same without the words around it: `Billing_Email_2_SHA256` is also `email`. */
 function spellingsOf(name: string): string[] {
@@ -99,6 +98,6 @@ export function contactColumns(table: Pick<Table, 'name' | 'columns'>, settings:
 export function personalColumns(table: Pick<Table, 'name' | 'columns'>, settings?: ContactSettings): Set<Column> {
   const contact = contactColumns(table, settings)
   const fields = CONTACT_FIELDS.filter((field) => isIdentifier(field) || field.endsWith('_name'))
-  const others = table.columns.filter(({ name }) => spellingsOf(name).some((each) => OTHER_PERSONAL.test(each)))
+  const others = table.columns.filter(({ name }) => ['identifier', 'name'].includes(privacyOf(name) ?? ''))
   return new Set([...fields.flatMap((field) => contact[field] ?? []), ...others])
 }

@@ -1,4 +1,5 @@
 import { Arena, withArena } from '../kernels/memory.js'
+import type { Run } from '../run.js'
 import type { Slice } from '../scan/slices.js'
 import { countBelow, range } from '../table/arrays.js'
 import { inColumn } from '../table/bad-values.js'
@@ -16,6 +17,24 @@ export interface Rows {
   slices: Slice[]
   /** Ascending. Without them, every row. */
   rows?: Int32Array
+}
+
+/** Starting a thread takes about as long as reading and hashing this many rows' identifiers. */
+const ROWS_PER_THREAD = 25_000
+const SLICES_PER_THREAD = 2
+
+/** Shares out `count` rows of a table. The work is in each row, not in the file's bytes, so even small parts are cut up. */
+export function shareOut(table: Table, count: number, run: Run): { threads: number; slices: Slice[] } {
+  const threads = Math.min(Math.ceil(count / ROWS_PER_THREAD) || 1, run.pool.size)
+  const most = Math.ceil(threads > 1 ? table.rows / (threads * SLICES_PER_THREAD) : table.rows)
+  const slices = table.parts.flatMap((part) =>
+    Array.from({ length: Math.ceil(part.rows / most) }, (_, i) => ({
+      part,
+      from: i * most,
+      to: Math.min((i + 1) * most, part.rows),
+    })),
+  )
+  return { threads, slices }
 }
 
 /** A few thousand rows: few enough that their text never burdens memory. Each column can be read once. */

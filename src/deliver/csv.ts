@@ -1,14 +1,22 @@
 import { SCORE_UNITS } from '../crowd/model.js'
 import { idText } from '../table/ids.js'
+import { carriedText } from './carried.js'
+import { CHUNK_BYTES, NEWLINE } from './chunks.js'
 import type { Sheet, SheetColumn } from './sheet.js'
 
-const CHUNK_BYTES = 1 << 20
-const [COMMA, NEWLINE, POINT, ZERO] = [...',\n.0'].map((character) => character.charCodeAt(0))
-/** Bytes that may make a cell need quotes. */
-const SPECIAL = Uint8Array.from({ length: 256 }, (_, byte) => Number('",\r\n'.includes(String.fromCharCode(byte))))
+const [COMMA, POINT, ZERO] = [...',.0'].map((character) => character.charCodeAt(0))
+const bytesAmong = (characters: string): Uint8Array =>
+  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))))
+/** Bytes that may make a cell need quotes, and those that may make it a formula by coming first. */
+const SPECIAL = bytesAmong('",;\t\r\n')
+const OPENS_FORMULA = bytesAmong("=+-@'")
 
-function cell(text: string): string {
-  return /[",\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text
+/** Text that a spreadsheet would run. Apostrophes before it count too, so that adding one can be undone. */
+const FORMULA = /^'*\s*(=|[-+@][^(|!]*[(|!])/
+
+/** Undoes the apostrophe that keeps a formula from running. */
+export function withoutGuard(cell: string): string {
+  return cell[0] === "'" && FORMULA.test(cell) ? cell.slice(1) : cell
 }
 
 /** Builds the file as bytes: a string for each cell would take five times as long. */
@@ -26,12 +34,12 @@ class Bytes {
     this.length += this.buffer.write(text, this.length)
   }
 
-  /** Copies bytes that need no quoting. False, with nothing written, if some do. */
+  /** Copies bytes that need no care. False, with nothing written, if some may. */
   plain(source: Uint8Array, start: number, end: number): boolean {
     this.makeRoom(end - start)
     const { buffer } = this
     let at = this.length
-    let special = 0
+    let special = OPENS_FORMULA[source[start]]
     for (let i = start; i < end; i++) {
       special |= SPECIAL[source[i]]
       buffer[at++] = source[i]
@@ -60,32 +68,62 @@ class Bytes {
   }
 }
 
-function writeCell(out: Bytes, column: SheetColumn, row: number): void {
-  if (column.type === 'id') {
-    const { ids } = column
-    if (!out.plain(ids.text, ids.offsets[row], ids.offsets[row + 1])) out.text(cell(idText(ids, row)))
-  } else if (column.type === 'integer') out.digits(column.values[row], 1)
-  else {
-    out.digits((column.values[row] / SCORE_UNITS) | 0, 1)
-    out.byte(POINT)
-    out.digits(column.values[row] % SCORE_UNITS, 6)
-  }
-}
+/** Writes sheets as CSV. */
+export class CsvWriter {
+  /** How many cells were given an apostrophe. */
+  formulas = 0
+  private readonly out = new Bytes()
+  private readonly guarded: boolean
 
-function writeRows(out: Bytes, { rows, columns }: Sheet, from: number): number {
-  let row = from
-  for (; row < rows && out.length < CHUNK_BYTES; row++) {
-    for (let i = 0; i < columns.length; i++) {
-      writeCell(out, columns[i], row)
-      out.byte(i + 1 < columns.length ? COMMA : NEWLINE)
+  /** A file that only a program will read needs no guard against formulas. */
+  constructor(guarded = true) {
+    this.guarded = guarded
+  }
+
+  private text(given: string): void {
+    const isFormula = this.guarded && FORMULA.test(given)
+    if (isFormula) this.formulas++
+    const text = isFormula ? `'${given}` : given
+    // Where spreadsheets split at semicolons or tabs, what follows one would be a cell of its own.
+    this.out.text(/^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text)
+  }
+
+  private cell(column: SheetColumn, row: number): void {
+    const { out } = this
+    if (column.type === 'id') {
+      const { ids } = column
+      if (!out.plain(ids.text, ids.offsets[row], ids.offsets[row + 1])) this.text(idText(ids, row))
+    } else if (column.type === 'integer') out.digits(column.values[row], 1)
+    else if (column.type === 'millionths') {
+      out.digits((column.values[row] / SCORE_UNITS) | 0, 1)
+      out.byte(POINT)
+      out.digits(column.values[row] % SCORE_UNITS, 6)
+    } else {
+      const text = carriedText(column, row)
+      if (text === null) out.makeRoom(0)
+      else this.text(text)
     }
   }
-  return row
-}
 
-/** The sheet as CSV. Each chunk is overwritten by the next. */
-export function* csvChunks(sheet: Sheet): Generator<Uint8Array> {
-  const out = new Bytes()
-  out.text(`${sheet.columns.map(({ name }) => cell(name)).join(',')}\n`)
-  for (let row = 0; out.length || row < sheet.rows; yield out.take()) row = writeRows(out, sheet, row)
+  private rows({ rows, columns }: Sheet, from: number): number {
+    const { out } = this
+    let row = from
+    for (; row < rows && out.length < CHUNK_BYTES; row++) {
+      for (let i = 0; i < columns.length; i++) {
+        this.cell(columns[i], row)
+        out.byte(i + 1 < columns.length ? COMMA : NEWLINE)
+      }
+    }
+    return row
+  }
+
+  /** Each chunk is overwritten by the next. */
+  *chunks(sheet: Sheet, header = true): Generator<Uint8Array> {
+    const { out } = this
+    for (const [i, { name }] of header ? sheet.columns.entries() : []) {
+      this.text(name)
+      out.byte(i + 1 < sheet.columns.length ? COMMA : NEWLINE)
+    }
+    for (let row = 0; out.length || row < sheet.rows; yield out.take()) row = this.rows(sheet, row)
+  }
 }

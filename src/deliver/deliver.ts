@@ -1,61 +1,87 @@
-import { join } from 'node:path'
 import type { Audience } from '../audience/audience.js'
-import { GuardError, quote } from '../errors.js'
+import { isSystemError, LookalikeError, quote } from '../errors.js'
 import type { Run } from '../run.js'
-import { findColumn } from '../table/table.js'
+import { countOf } from '../wording.js'
+import { CsvWriter } from './csv.js'
 import { RunFolder } from './folder.js'
 import { FORMATS } from './formats.js'
-import { type Manifest, manifestOf } from './manifest.js'
-import type { Sheet } from './sheet.js'
+import { type Delivery, writeAssignments, writeTurnover } from './history.js'
+import type { Home } from './home.js'
+import { manifestOf } from './manifest.js'
+import type { Published } from './records.js'
+import { reportPage } from './report/page.js'
+import { type Portrait, traitRecords } from './report/portrait.js'
+import { audienceSheet } from './sheet.js'
 
-export interface Published {
-  status: 'published'
-  name: string
-  /** The run's own folder, to which `latest` beside it now points. */
-  folder: string
-  manifest: Manifest
+export type { Published } from './records.js'
+
+async function writeArms({ audience, folder, manifest, csv, run }: Delivery): Promise<void> {
+  const { plan, members, control } = audience
+  const sheet = await audienceSheet(audience, members, run)
+  folder.write(`audience.${plan.format}`, await FORMATS[plan.format](sheet, csv, run), sheet.rows)
+  if (control) folder.write('control.csv', csv.chunks(await audienceSheet(audience, control, run)), control.rows.length)
+  manifest.counts.formula_cells = csv.formulas
+  if (!csv.formulas) return
+  const message = `${countOf(csv.formulas, 'cell')} would run as a formula in a spreadsheet, and got an apostrophe in front. --format parquet keeps them exact.`
+  manifest.warnings.push({ code: 'formula_cells', message })
 }
 
-export function audienceSheet({ study, selection }: Audience): Sheet {
-  const { ids, scores } = selection.ranking
-  const { id, base } = study.engine
-  const integers = findColumn(base, id)?.type === 'integer'
-  return {
-    rows: scores.length,
-    columns: [
-      { name: id, type: 'id', ids, integers },
-      { name: 'rank', type: 'integer', values: scores.map((_, i) => i + 1) },
-      { name: 'score', type: 'millionths', values: scores },
-    ],
+async function writeFiles(delivery: Delivery, portray: () => Portrait): Promise<void> {
+  const { audience, folder, manifest, run } = delivery
+  const timed = async <Result>(
+    step: string,
+    work: (delivery: Delivery) => Result | Promise<Result>,
+  ): Promise<Result> => {
+    run.signal?.throwIfAborted()
+    const start = performance.now()
+    const result = await work(delivery)
+    manifest.timings[step] = Math.round(performance.now() - start) / 1000
+    return result
   }
-}
-
-function checkLift({ plan, crowd }: Audience): void {
-  if (plan.min_lift === undefined || (crowd.quality && crowd.quality.lift >= plan.min_lift)) return
-  const found = crowd.quality
-    ? `its estimated lift is ${crowd.quality.lift.toFixed(2)}`
-    : 'its seed is too small to estimate a lift'
-  throw new GuardError(
-    `${quote(plan.name)} was not published: ${found}, and --min-lift is ${plan.min_lift}. Improve the seed, or lower --min-lift.`,
-  )
+  await timed('write', writeArms)
+  await timed('turnover', writeTurnover)
+  await timed('assignments', writeAssignments)
+  if (audience.plan.to.length) {
+    const { hashContacts, secondAccounts, writeUploads } = await import('./platforms/uploads.js')
+    const cells = await timed('hash', hashContacts)
+    const withheld = await timed('second_accounts', () => secondAccounts(audience, run))
+    await timed('uploads', () => writeUploads(delivery, cells, withheld))
+  }
+  folder.write('model.json', [JSON.stringify(audience.crowd.model)])
+  await timed('report', () => {
+    const portrait = portray()
+    manifest.traits = traitRecords(portrait)
+    manifest.files = { ...folder.files }
+    folder.write('report.html', reportPage(audience, portrait, manifest))
+  })
+  manifest.files = { ...folder.files }
+  folder.write('manifest.json', [`${JSON.stringify(manifest, null, 2)}\n`])
 }
 
 /** Writes an audience's files, and publishes them whole or not at all. */
-export async function deliver(audience: Audience, run: Run): Promise<Published> {
-  const { plan, study, crowd } = audience
-  checkLift(audience)
-  const folder = new RunFolder(join(study.plan.out, plan.name))
+export async function deliver(audience: Audience, portray: () => Portrait, home: Home, run: Run): Promise<Published> {
+  const { plan } = audience
+  const manifest = manifestOf(audience, run)
+  let folder: RunFolder | undefined
   try {
-    const manifest = manifestOf(audience, run)
-    const sheet = audienceSheet(audience)
-    folder.write(`audience.${plan.format}`, await FORMATS[plan.format](sheet, run), sheet.rows)
-    folder.write('model.json', [JSON.stringify(crowd.model)])
-    manifest.files = { ...folder.files }
-    folder.write('manifest.json', [`${JSON.stringify(manifest, null, 2)}\n`])
+    folder = new RunFolder(home.path)
+    await writeFiles({ audience, home, folder, manifest, csv: new CsvWriter(), run }, portray)
+    await folder.flush()
     run.signal?.throwIfAborted()
+    home.lock.confirm()
     await folder.publish()
-    return { status: 'published', name: plan.name, folder: folder.path, manifest }
-  } finally {
-    folder.discard()
+  } catch (error) {
+    folder?.discard()
+    if (!isSystemError(error)) throw error
+    throw new LookalikeError(
+      `${quote(plan.name)} could not be written to ${home.path}: ${error.message}. Check the disk's space and permissions, then run again.`,
+    )
   }
+  try {
+    home.prune(plan.keep, folder.path)
+  } catch (error) {
+    if (!isSystemError(error)) throw error
+    manifest.warnings.push({ code: 'not_pruned', message: `An old run could not be removed: ${error.message}.` })
+  }
+  return { status: 'published', name: plan.name, folder: folder.path, manifest }
 }

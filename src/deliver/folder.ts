@@ -3,13 +3,16 @@ import { closeSync, mkdirSync, openSync, renameSync, rmSync, symlinkSync, writeF
 import { open } from 'node:fs/promises'
 import { dirname, join } from 'node:path'
 import pLimit from 'p-limit'
+import type { FileRecord } from './records.js'
 
-export interface FileRecord {
-  sha256: string
-  bytes: number
-  /** Without the header; null for a file that is not a table. */
-  rows: number | null
-}
+/** For the owner and the owner's group only. */
+export const FOLDER_MODE = 0o750
+export const FILE_MODE = 0o640
+
+export const RUN_NAME = /^\d{4}-\d\d-\d\dT\d{6}Z-[\da-f]{6}$/
+/** Before a run's name: its folder while it is written or removed, and the link that is about to become `latest`. */
+export const UNFINISHED = '.unfinished-'
+export const UNLINKED = '.unlinked-'
 
 const FLUSHES_AT_ONCE = 8
 
@@ -18,54 +21,73 @@ async function flush(path: string): Promise<void> {
   await handle.sync().finally(() => handle.close())
 }
 
+export interface FileWriter {
+  write(chunk: Uint8Array | string): void
+  close(rows: number | null): void
+}
+
 /** A run's folder while it is written. Nothing of it can be seen through `latest` until it is whole. */
 export class RunFolder {
   /** By path within the folder. */
   readonly files: Record<string, FileRecord> = {}
+  readonly name = `${new Date().toISOString().replace(/:|\.\d+/g, '')}-${randomBytes(3).toString('hex')}`
   /** Where it will be once published. */
   readonly path: string
   private readonly home: string
-  private readonly name: string
   private readonly staging: string
+  private readonly descriptors = new Set<number>()
 
   /** `home` is the audience's folder. */
   constructor(home: string) {
     this.home = home
-    this.name = `${new Date().toISOString().replace(/:|\.\d+/g, '')}-${randomBytes(3).toString('hex')}`
     this.path = join(home, this.name)
-    this.staging = join(home, `.writing-${this.name}`)
-    mkdirSync(this.staging, { recursive: true, mode: 0o750 })
+    this.staging = join(home, UNFINISHED + this.name)
+    mkdirSync(this.staging, { mode: FOLDER_MODE })
   }
 
-  write(name: string, chunks: Iterable<Uint8Array | string>, rows: number | null = null): void {
+  open(name: string): FileWriter {
     const path = join(this.staging, name)
-    mkdirSync(dirname(path), { recursive: true, mode: 0o750 })
-    const descriptor = openSync(path, 'wx', 0o640)
+    if (name.includes('/')) mkdirSync(dirname(path), { recursive: true, mode: FOLDER_MODE })
+    const descriptor = openSync(path, 'wx', FILE_MODE)
+    this.descriptors.add(descriptor)
     const hash = createHash('sha256')
     let bytes = 0
-    try {
-      for (const chunk of chunks) {
+    return {
+      write(chunk) {
         writeFileSync(descriptor, chunk)
         hash.update(chunk)
         bytes += Buffer.byteLength(chunk)
-      }
-    } finally {
-      closeSync(descriptor)
+      },
+      close: (rows) => {
+        this.descriptors.delete(descriptor)
+        closeSync(descriptor)
+        this.files[name] = { sha256: hash.digest('hex'), bytes, rows }
+      },
     }
-    this.files[name] = { sha256: hash.digest('hex'), bytes, rows }
   }
 
-  /** Flushes every file to disk, and only then moves `latest`. */
-  async publish(): Promise<void> {
+  write(name: string, chunks: Iterable<Uint8Array | string>, rows: number | null = null): void {
+    const file = this.open(name)
+    for (const chunk of chunks) file.write(chunk)
+    file.close(rows)
+  }
+
+  async flush(): Promise<void> {
     const paths = Object.keys(this.files).map((name) => join(this.staging, name))
     await pLimit(FLUSHES_AT_ONCE).map(new Set([...paths, ...paths.map(dirname)]), flush)
+  }
+
+  /** Moves `latest`. The link is made first, so that it marks the folder as unpublished until the very end. */
+  async publish(): Promise<void> {
+    const link = join(this.home, UNLINKED + this.name)
+    symlinkSync(this.name, link)
     renameSync(this.staging, this.path)
-    symlinkSync(this.name, this.staging)
-    renameSync(this.staging, join(this.home, 'latest'))
+    renameSync(link, join(this.home, 'latest'))
     await flush(this.home)
   }
 
   discard(): void {
+    for (const descriptor of this.descriptors) closeSync(descriptor)
     rmSync(this.staging, { recursive: true, force: true })
   }
 }

@@ -1,41 +1,14 @@
 import type { Audience } from '../audience/audience.js'
-import type { Quality } from '../crowd/fit.js'
+import { listWarnings } from '../audience/exclusions.js'
+import { SCORE_UNITS } from '../crowd/model.js'
 import type { Run, Warning } from '../run.js'
+import { countBelow } from '../table/arrays.js'
 import type { InputFile } from '../table/table.js'
 import { VERSION } from '../version.js'
 import { countOf, formatCount } from '../wording.js'
-import type { FileRecord } from './folder.js'
+import { type Counts, type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest, type TierRecord } from './records.js'
 
-export const MANIFEST_FORMAT_VERSION = 1
-
-export interface InputRecord {
-  role: 'base' | 'seed' | 'exclude'
-  path: string
-  bytes: number
-  modified: string
-}
-
-/** What ran and what came of it. docs/output.md describes each field. */
-export interface Manifest {
-  format_version: typeof MANIFEST_FORMAT_VERSION
-  version: string
-  audience: string
-  created: string
-  id_column: string
-  options: Record<string, unknown>
-  inputs: InputRecord[]
-  files: Record<string, FileRecord>
-  timings: Record<string, number>
-  warnings: Warning[]
-  features: Record<string, string>
-  ignored: Record<string, string>
-  seed: { way: 'list' | 'tag table'; matched_on: string | null }
-  counts: Record<
-    'base_rows' | 'without_id' | 'seed_rows' | 'seed_found' | 'filtered' | 'excluded' | 'eligible' | 'audience',
-    number
-  >
-  quality: (Quality & { lift_at_size: number | null }) | null
-}
+export { type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest } from './records.js'
 
 function inputRecords(role: InputRecord['role'], files: InputFile[]): InputRecord[] {
   return files.map(({ path, bytes, modifiedMs }) => ({
@@ -49,27 +22,65 @@ function inputRecords(role: InputRecord['role'], files: InputFile[]): InputRecor
 function sizeWarnings({ plan, selection, study }: Audience): Warning[] {
   const warnings: Warning[] = []
   const [wanted, chosen] = [selection.tierEnds.at(-1) ?? 0, selection.ranking.rows.length]
-  if (chosen < wanted) {
-    const cause = plan.min_score === undefined ? 'no more are eligible' : `no more score ${plan.min_score} or above`
-    warnings.push({
-      code: 'short_audience',
-      message: `The audience has ${countOf(chosen, 'user')}, not ${formatCount(wanted)}: ${cause}.`,
-    })
+  const classifying = study.plan.disjoint && wanted === selection.eligible
+  if (chosen < wanted && !classifying) {
+    const rest = study.plan.disjoint ? 'no more are eligible and fit it best' : 'no more are eligible'
+    const cause =
+      plan.min_score === undefined || chosen === selection.eligible ? rest : `no more score ${plan.min_score} or above`
+    const message = `The audience has ${countOf(chosen, 'user')}, not ${formatCount(wanted)}: ${cause}.`
+    warnings.push({ code: 'short_audience', message })
   }
   const { rowsWithoutId } = study.gathered
-  if (rowsWithoutId)
-    warnings.push({
-      code: 'rows_without_id',
-      message: `Left out for having no id: ${countOf(rowsWithoutId, 'row')} of the base.`,
-    })
+  if (rowsWithoutId) {
+    const message = `Left out for having no id: ${countOf(rowsWithoutId, 'row')} of the base.`
+    warnings.push({ code: 'rows_without_id', message })
+  }
   return warnings
 }
 
-export function manifestOf(audience: Audience, run: Run): Manifest {
-  const { study, plan, seed, crowd, selection } = audience
-  const { audiences: _, ...runOptions } = study.plan
-  const { filtered, excluded, eligible, ranking } = selection
+function optionsOf({ study, plan }: Audience): Manifest['options'] {
+  const { audiences: _, spark, ...shared } = study.plan
+  // Spark's settings carry storage keys.
+  const settings = spark?.settings && Object.fromEntries(Object.keys(spark.settings).map((key) => [key, '…']))
+  return { ...shared, spark: spark && { ...spark, settings }, ...plan }
+}
+
+function countsOf({ study, seed, selection, members, control, heldForOthers }: Audience): Counts {
+  const { filtered, excluded, eligible } = selection
   const { baseRows, rowsWithoutId } = study.gathered
+  return {
+    base_rows: baseRows,
+    without_id: rowsWithoutId,
+    filtered,
+    excluded,
+    seeds_left_out: baseRows - rowsWithoutId - filtered - excluded - eligible,
+    eligible,
+    seed_rows: seed.listed,
+    seed_found: seed.found,
+    audience: members.rows.length,
+    control: control?.rows.length ?? 0,
+    held_for_others: heldForOthers,
+    formula_cells: 0,
+  }
+}
+
+function tiersOf({ selection: { tierEnds, ranking }, members }: Audience): TierRecord[] {
+  return tierEnds.map((end, i) => {
+    const [from, to] = [tierEnds[i - 1] ?? 0, end].map((rank) => Math.min(rank, ranking.rows.length))
+    const audience = countBelow(members.ranks, to + 1) - countBelow(members.ranks, from + 1)
+    return {
+      tier: i + 1,
+      audience,
+      control: to - from - audience,
+      min_score: to > from ? ranking.scores[to - 1] / SCORE_UNITS : null,
+    }
+  })
+}
+
+/** The manifest as it stands before any file is written. */
+export function manifestOf(audience: Audience, run: Run): Manifest {
+  const { study, plan, seed, crowd, selection, lists } = audience
+  const { eligible, ranking, matches = [] } = selection
   const used = study.inference.features.filter(({ column }) => !crowd.ignored.has(column))
   return {
     format_version: MANIFEST_FORMAT_VERSION,
@@ -77,24 +88,37 @@ export function manifestOf(audience: Audience, run: Run): Manifest {
     audience: plan.name,
     created: new Date().toISOString(),
     id_column: study.engine.id,
-    options: { ...runOptions, ...plan },
-    inputs: [...inputRecords('base', study.engine.base.inputs), ...inputRecords('seed', audience.seedInputs)],
+    options: optionsOf(audience),
+    inputs: [
+      ...inputRecords('base', study.engine.base.inputs),
+      ...inputRecords('seed', audience.seedInputs),
+      ...lists.flatMap(({ table }) => inputRecords('exclude', table.inputs)),
+    ],
     files: {},
     timings: { ...run.timings },
-    warnings: [...run.warnings, ...seed.warnings, ...crowd.warnings, ...sizeWarnings(audience)],
+    warnings: [
+      ...run.warnings,
+      ...seed.warnings,
+      ...crowd.warnings,
+      ...audience.warnings,
+      ...lists.flatMap((list, i) => listWarnings(list, matches[i])),
+      ...sizeWarnings(audience),
+    ],
     features: Object.fromEntries(used.map(({ column, kind }) => [column, kind])),
+    filled: study.filled,
     ignored: Object.fromEntries([...study.inference.ignored, ...crowd.ignored]),
     seed: { way: seed.way, matched_on: seed.matchedOn ?? null },
-    counts: {
-      base_rows: baseRows,
-      without_id: rowsWithoutId,
-      seed_rows: seed.listed,
-      seed_found: seed.found,
-      filtered,
-      excluded,
-      eligible,
-      audience: ranking.rows.length,
-    },
+    exclusions: lists.map(({ source, table }, i) => ({
+      path: source.file,
+      rows: table.rows,
+      matches: matches[i].rows.length,
+      matched_on: matches[i].matchedOn,
+    })),
+    counts: countsOf(audience),
+    tiers: tiersOf(audience),
     quality: crowd.quality && { ...crowd.quality, lift_at_size: crowd.liftAt(ranking.rows.length / eligible) },
+    traits: [],
+    turnover: null,
+    platforms: {},
   }
 }

@@ -1,38 +1,44 @@
-import { SCORE_UNITS } from '../crowd/model.js'
-import { sqlName, sqlText, withDuckDb } from '../duckdb.js'
+import { appendFileSync, writeFileSync } from 'node:fs'
+import { sqlName, sqlPath, sqlText, withDuckDb } from '../duckdb.js'
 import { LookalikeError, messageOf } from '../errors.js'
+import { LIMITS } from '../limits.js'
 import type { Run } from '../run.js'
-import { idText } from '../table/ids.js'
+import type { StoredType } from './carried.js'
+import { CsvWriter } from './csv.js'
 import type { Sheet, SheetColumn } from './sheet.js'
 
-function selected(column: SheetColumn, i: number): string {
-  const value =
-    column.type === 'millionths'
-      ? `c${i} / ${SCORE_UNITS}`
-      : column.type === 'id' && column.integers
-        ? `c${i}::BIGINT`
-        : `c${i}`
-  return `${value} AS ${sqlName(column.name)}`
+const SAME_NAME = ['boolean', 'date', 'timestamp', 'time', 'uuid']
+
+function sqlType({ type, unsigned, scale, single }: StoredType): string {
+  if (type === 'integer') return unsigned ? 'UBIGINT' : 'BIGINT'
+  if (type === 'float') return single ? 'FLOAT' : 'DOUBLE'
+  if (type === 'decimal') return `DECIMAL(38, ${scale})`
+  return SAME_NAME.includes(type) ? type : 'VARCHAR'
 }
 
-export async function writeParquet({ rows, columns }: Sheet, path: string, run: Run): Promise<void> {
-  await withDuckDb(run, async (db) => {
-    await db.run(
-      `CREATE TABLE sheet (${columns.map(({ type }, i) => `c${i} ${type === 'id' ? 'VARCHAR' : 'INTEGER'}`).join(', ')})`,
-    )
-    const appender = await db.createAppender('sheet')
-    for (let row = 0; row < rows; row++) {
-      for (const column of columns) {
-        if (column.type === 'id') appender.appendVarchar(idText(column.ids, row))
-        else appender.appendInteger(column.values[row])
-      }
-      appender.endRow()
-    }
-    appender.closeSync()
-    await db
-      .run(`COPY (SELECT ${columns.map(selected).join(', ')} FROM sheet) TO ${sqlText(path)} (FORMAT parquet)`)
+function typed(column: SheetColumn, cell: string): string {
+  if (!('stored' in column)) return `${cell}::${column.type === 'integer' ? 'INTEGER' : 'DOUBLE'}`
+  const type = sqlType(column.stored)
+  if (column.type === 'id' || !column.series.offsets) return `${cell}::${type}`
+  return `${cell}::JSON::${column.series.weights ? `MAP(${type}, DOUBLE)` : `${type}[]`}`
+}
+
+/** Returns the path of a temporary file. The sheet goes by way of CSV, which is the quickest road into DuckDB. */
+export async function writeParquet(sheet: Sheet, run: Run): Promise<string> {
+  const [text, path] = [run.temporaryPath('sheet.csv'), run.temporaryPath('sheet.parquet')]
+  writeFileSync(text, '')
+  for (const chunk of new CsvWriter(false).chunks(sheet)) appendFileSync(text, chunk)
+  const cells = sheet.columns.map((_, i) => `c${i}: 'VARCHAR'`)
+  const dialect = `auto_detect = false, header = true, delim = ',', quote = '"', escape = '"', new_line = '\\n', allow_quoted_nulls = false, max_line_size = ${8 * LIMITS.cellBytes}`
+  const values = sheet.columns.map((column, i) => `${typed(column, `c${i}`)} AS ${sqlName(column.name)}`)
+  await withDuckDb(run, (db) =>
+    db
+      .run(
+        `COPY (SELECT ${values} FROM read_csv(${sqlPath(text)}, columns = {${cells}}, ${dialect})) TO ${sqlText(path)} (FORMAT parquet)`,
+      )
       .catch((error) => {
-        throw new LookalikeError(`${path} cannot be written: ${messageOf(error)}`)
-      })
-  })
+        throw new LookalikeError(`The audience cannot be written as Parquet: ${messageOf(error).split('\n')[0]}`)
+      }),
+  )
+  return path
 }

@@ -9,6 +9,7 @@ export interface Work {
 /** Everything that can run on a worker. Each is loaded on first use. Inputs and outputs are plain data. */
 export const JOBS = {
   gather: async () => (await import('../scan/gather.js')).gatherJob,
+  cells: async () => (await import('../deliver/platforms/cells.js')).cellsJob,
   keys: async () => (await import('../contact/keys.js')).keysJob,
   sample: async () => (await import('../scan/sample-pass.js')).sampleJob,
   score: async () => (await import('../scan/score-pass.js')).scoreJob,

@@ -1,0 +1,88 @@
+import type { AudiencePlan } from '../config/plan.js'
+import { integersAt, kernels, withArena } from '../kernels/memory.js'
+import type { Ranking } from '../scan/top-n.js'
+import { positionsWhere, range, taken } from '../table/arrays.js'
+import { IdIndex } from '../table/id-index.js'
+import { type Ids, idCount, takeIds } from '../table/ids.js'
+import { parseIds } from '../table/parquet/id-decoder.js'
+import type { Selection } from './engine.js'
+
+type Draw = Pick<AudiencePlan, 'control' | 'control_salt'>
+
+/** Control groups rest on this, and on the rule below. Neither may ever change. */
+const DEFAULT_SALT = 'lookalike'
+
+/**
+ * Whether each id is drawn for the control group: whether xxhash64(its hash XOR the salt's hash), unsigned, is in the
+ * lowest `control` of its range. A larger share holds every user of a smaller one.
+ */
+export function drawnForControl(ids: Ids, { control = 0, control_salt = DEFAULT_SALT }: Draw): Uint8Array {
+  const salt = parseIds([control_salt]).hashes
+  const drawn = new Uint8Array(idCount(ids))
+  withArena((arena) => {
+    const at = arena.region().hold(ids.hashes.map((half, i) => half ^ salt[i & 1]))
+    kernels.hashIntegerIds(at, 8, 0, drawn.length, at)
+    const hashes = integersAt(at, 2 * drawn.length)
+    for (let i = 0; i < drawn.length; i++) drawn[i] = Number(hashes[2 * i + 1] >>> 0 < control * 2 ** 32)
+  })
+  return drawn
+}
+
+/** Whether one audience's control group may hold users that the other would deliver. */
+export function holdsOthersBack(one: Draw, other: Draw): boolean {
+  return !!one.control && (one.control > (other.control ?? 0) || one.control_salt !== other.control_salt)
+}
+
+/** Some of the chosen users, best first. Ranks count from 1, through both arms together. */
+export interface Arm extends Ranking {
+  ranks: Int32Array
+}
+
+export interface Arms {
+  selection: Selection
+  /** Those to deliver. */
+  members: Arm
+  control?: Arm
+  /** Users passed over because another audience of the run has them in its control group. */
+  heldForOthers: number
+}
+
+function takeRanking({ ids, rows, scores }: Ranking, positions: Int32Array): Ranking {
+  return { ids: takeIds(ids, positions), rows: taken(rows, positions), scores: taken(scores, positions) }
+}
+
+/** Splits each audience into its arms. Nobody in any control group is left in any audience. */
+export function armsOf(chosen: { plan: AudiencePlan; selection: Selection }[]): Arms[] {
+  const groups = chosen.map(({ plan, selection: { ranking } }) => {
+    if (!chosen.some((other) => holdsOthersBack(plan, other.plan))) return undefined
+    const drawn = drawnForControl(ranking.ids, plan)
+    return new IdIndex(
+      takeIds(
+        ranking.ids,
+        positionsWhere(drawn.length, (i) => drawn[i] > 0),
+      ),
+    )
+  })
+  return chosen.map(({ plan, selection }) => {
+    let { ranking } = selection
+    const size = selection.tierEnds.at(-1) as number
+    const rivals = groups.filter((_, k) => holdsOthersBack(chosen[k].plan, plan)) as IdIndex[]
+    let heldForOthers = 0
+    if (rivals.length || ranking.rows.length > size) {
+      const own = drawnForControl(ranking.ids, plan)
+      const free = (i: number): boolean => own[i] > 0 || rivals.every((group) => group.find(ranking.ids, i) < 0)
+      const kept = positionsWhere(own.length, free).subarray(0, size)
+      heldForOthers = (kept.length < size ? own.length : kept[size - 1] + 1) - kept.length
+      ranking = takeRanking(ranking, kept)
+    }
+    const ranks = range(ranking.rows.length + 1).subarray(1)
+    const whole = { selection: { ...selection, ranking }, heldForOthers }
+    if (!plan.control) return { ...whole, members: { ...ranking, ranks } }
+    const drawn = drawnForControl(ranking.ids, plan)
+    const [members, control] = [0, 1].map((side) => {
+      const positions = positionsWhere(drawn.length, (i) => drawn[i] === side)
+      return { ...takeRanking(ranking, positions), ranks: taken(ranks, positions) }
+    })
+    return { ...whole, members, control }
+  })
+}

@@ -1,0 +1,181 @@
+import { InputError, quote } from '../errors.js'
+import type { Run } from '../run.js'
+import { gather } from '../scan/gather.js'
+import { range, taken } from '../table/arrays.js'
+import { idLikeColumns } from '../table/id-column.js'
+import type { Ids } from '../table/ids.js'
+import type { Base } from '../table/open-base.js'
+import { seriesOf, type TextSeries } from '../table/series.js'
+import { type Column, findColumn, listColumns, requireColumn, type Table } from '../table/table.js'
+import {
+  type ContactColumns,
+  type ContactSettings,
+  contactColumns,
+  FAMILIES,
+  type Identifier,
+  isNamedAsDigest,
+} from './columns.js'
+import type { KeyColumn } from './keys.js'
+import { type Matches, matchRows } from './match.js'
+
+export interface ListOptions {
+  /** From the list's columns to the base's. */
+  match?: Record<string, string>
+  contact?: ContactSettings
+  region?: string
+}
+
+/** A base, wherever it lies. */
+export interface BaseColumns {
+  table: Pick<Table, 'name' | 'columns'>
+  id: string
+}
+
+/** The columns on which a list meets the base. */
+export interface Pairing {
+  list: KeyColumn[]
+  base: KeyColumn[]
+}
+
+/** The `as` of columns that hold the base's ids. */
+export const AS_ID = 1
+const IDENTIFIERS = Object.keys(FAMILIES) as Identifier[]
+const PEEKED_ROWS = 1000
+
+export function identifierColumns(contact: ContactColumns): (KeyColumn & { as: Identifier })[] {
+  return IDENTIFIERS.flatMap((as) => (contact[as] ?? []).map((column) => ({ column, as })))
+}
+
+/** Keeps the columns that have a counterpart, each once. */
+function paired(list: KeyColumn[], base: KeyColumn[]): Pairing {
+  const familyOf = ({ as }: KeyColumn): string | number => (typeof as === 'number' ? as : FAMILIES[as])
+  const meeting = (own: KeyColumn[], others: KeyColumn[]): KeyColumn[] =>
+    own.filter(
+      (each, i) =>
+        others.some((other) => familyOf(other) === familyOf(each)) &&
+        own.findIndex(({ column, as }) => column === each.column && as === each.as) === i,
+    )
+  return { list: meeting(list, base), base: meeting(base, list) }
+}
+
+/** The pairs that `match` names. A column that is no identifier is compared exactly. */
+export function namedPairing(list: Table, base: BaseColumns, { match = {}, contact }: ListOptions): Pairing {
+  const identifiers = identifierColumns(contactColumns(base.table, contact))
+  const own = identifierColumns(contactColumns(list))
+  const pairs = Object.entries(match).map(([from, to], i) => {
+    const [mine, theirs] = [requireColumn(list, from, '`match`'), requireColumn(base.table, to, '`match`')]
+    const field = (identifiers.find(({ column }) => column === theirs) ?? own.find(({ column }) => column === mine))?.as
+    const nested = field
+      ? undefined
+      : [mine, theirs].find(({ nesting, unsupported }) => nesting !== 'none' || unsupported)
+    if (nested)
+      throw new InputError(
+        `\`match\` names ${quote(nested.name)}, which does not hold one value in each row. Name another column.`,
+      )
+    const as = field ?? (theirs.name === base.id ? AS_ID : AS_ID + 1 + i)
+    return [mine, theirs].map((column) => ({ column, as }))
+  })
+  return paired(
+    pairs.map(([mine]) => mine),
+    pairs.map(([, theirs]) => theirs),
+  )
+}
+
+/** The identifiers that a column's first values look like. */
+async function apparentFields(list: Table, column: Column, run: Run): Promise<Identifier[]> {
+  const wanted = { rows: range(Math.min(list.rows, PEEKED_ROWS)), readings: [{ column, as: 'text' as const }] }
+  const { labels } = seriesOf((await gather(list, wanted, run)).frame, column.name) as TextSeries
+  const looks = { email: /@/, phone: /^\s*'?(\+|\(\d|\d+[ -]\d+[ -])[\d ().-]{4,}$/ }
+  return (['email', 'phone'] as const).filter((field) => labels.some((label) => looks[field].test(label)))
+}
+
+/**
+ * Every way in which a list can meet the base: `match`, the id, and each identifier that both have.
+ * With `guess`, a lone column whose name says nothing is tried as every identifier.
+ */
+export async function fullPairing(
+  list: Table,
+  base: BaseColumns,
+  options: ListOptions,
+  run: Run,
+  guess = false,
+): Promise<Pairing> {
+  const named = namedPairing(list, base, options)
+  const contact = contactColumns(base.table, options.contact)
+  const theirs = [{ column: findColumn(base.table, base.id) as Column, as: AS_ID }, ...identifierColumns(contact)]
+  const free = list.columns.filter((column) => !named.list.some((each) => each.column === column))
+  const mine: KeyColumn[] = identifierColumns(contactColumns({ ...list, columns: free }))
+  const add = (column: Column | undefined, as: KeyColumn['as']): void => {
+    if (column && free.includes(column) && column.nesting === 'none' && !column.unsupported) mine.push({ column, as })
+  }
+  const lone = list.columns.length === 1 && !mine.length ? free[0] : undefined
+  for (const { column, as } of theirs) add(findColumn(list, column.name), as)
+  if (!findColumn(list, base.id)) for (const column of idLikeColumns(list)) add(column, AS_ID)
+  // Ids may be e-mail addresses or phone numbers under another name.
+  if (lone || (guess && list.columns.length === 1)) add(free[0], AS_ID)
+  const unnamed = free.filter((column) => isNamedAsDigest(column.name) && !mine.some((each) => each.column === column))
+  for (const column of lone && (guess || isNamedAsDigest(lone.name)) ? [lone] : unnamed)
+    for (const as of IDENTIFIERS) add(column, as)
+  if (lone && !lone.unsupported && lone.type === 'text')
+    for (const as of await apparentFields(list, lone, run)) add(lone, as)
+  return paired([...named.list, ...mine], [...named.base, ...theirs])
+}
+
+export interface ListMatches extends Matches {
+  pairing: Pairing
+}
+
+/** The rows of the base that a list names: by `pairing`, or else in every way that it can. */
+export async function matchList(
+  list: Table,
+  base: Base,
+  options: ListOptions,
+  run: Run,
+  pairing?: Pairing,
+): Promise<ListMatches> {
+  const by = async (chosen: Pairing): Promise<ListMatches> => {
+    const country = contactColumns(base.table, options.contact).country?.[0]
+    const listed = {
+      table: list,
+      columns: chosen.list,
+      country: contactColumns(list).country?.[0] ?? (country && findColumn(list, country.name)),
+    }
+    return {
+      ...(await matchRows([listed], { table: base.table, columns: chosen.base, country }, options.region, run)),
+      pairing: chosen,
+    }
+  }
+  if (pairing) return by(pairing)
+  const plain = await fullPairing(list, base, options, run)
+  const found = plain.list.length ? await by(plain) : undefined
+  if (found?.rows.length) return found
+  const guessed = await fullPairing(list, base, options, run, true)
+  if (guessed.list.length > plain.list.length) return by(guessed)
+  if (found) return found
+  throw new InputError(
+    `${list.name} has no id, e-mail, phone or device id that the base has too. Its columns are ${listColumns(list)}. Pair one with a column of the base under \`match\` in the config.`,
+  )
+}
+
+export interface ListedUsers {
+  /** The base's ids for the users that the list names, and for each the list's first row that does. */
+  ids: Ids
+  listRows: Int32Array
+  /** The list's columns that were compared. */
+  matchedOn: string[]
+}
+
+/** Turns a list's e-mails, phones, device ids or digests into ids of the base. With `match`, only its pairs count. */
+export async function idsOfList(list: Table, base: Base, options: ListOptions, run: Run): Promise<ListedUsers> {
+  const found = await matchList(list, base, options, run, options.match && namedPairing(list, base, options))
+  const order = range(found.rows.length).sort(
+    (a, b) => found.rows[a] - found.rows[b] || found.listRows[a] - found.listRows[b],
+  )
+  const firsts = order.filter((at, i) => !i || found.rows[at] !== found.rows[order[i - 1]])
+  const { ids } = await gather(base.table, { rows: taken(found.rows, firsts), id: base.id }, run)
+  return { ids, listRows: taken(found.listRows, firsts), matchedOn: matchedColumns(found.pairing) }
+}
+
+export function matchedColumns({ list }: Pairing): string[] {
+  return [...new Set(list.map(({ column }) => column.name))]
+}

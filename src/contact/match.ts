@@ -1,0 +1,58 @@
+import type { Run } from '../run.js'
+import { joined } from '../table/arrays.js'
+import type { Column, Table } from '../table/table.js'
+import { FAMILIES } from './columns.js'
+import { indexKeys, type KeyIndex } from './key-index.js'
+import type { Form, KeyColumn, KeysOutput } from './keys.js'
+import { shareOut } from './windows.js'
+
+/** The rows and columns on one side of a match. */
+export interface Side {
+  table: Table
+  /** Ascending. Without them, every row. */
+  rows?: Int32Array
+  columns: KeyColumn[]
+  country?: Column
+}
+
+export interface Matches {
+  /** The rows of the searched side that share a key with the list: in no order, and once for each shared key. */
+  rows: Int32Array
+  /** For each of those, the list's first row with that key. */
+  listRows: Int32Array
+  /** The list's cells that are neither blank nor an identifier. */
+  unreadable: number
+}
+
+function formsOf(outputs: KeysOutput[]): Form[] {
+  return [...new Set(outputs.flatMap(({ forms }) => forms))]
+}
+
+/** Finds the rows of `searched` that have an id or an identifier of any of `lists`, in whichever forms the two hold them. */
+export async function matchRows(lists: Side[], searched: Side, region: string | undefined, run: Run): Promise<Matches> {
+  const keysOf = (side: Side, theirs: Form[], among?: KeyIndex): Promise<KeysOutput[]> => {
+    const { threads, slices } = shareOut(side.table, side.rows?.length ?? side.table.rows, run)
+    return run.pool.share('keys', { ...side, slices, region, theirs, among }, { threads })
+  }
+  let theirs: Form[] = []
+  for (;;) {
+    const keys = (await Promise.all(lists.map((list) => keysOf(list, theirs)))).flat()
+    const forms = formsOf(keys)
+    const columns = searched.columns.filter(
+      ({ as }) => typeof as === 'number' || forms.some((form) => form.startsWith(`${FAMILIES[as]}:`)),
+    )
+    const found = await keysOf({ ...searched, columns }, forms, indexKeys(keys))
+    // Hashing is slow, so the list is hashed only once the other side has turned out to hold digests.
+    const met = formsOf(found).filter((form) => !form.endsWith(':plain'))
+    const convertible = (form: Form): boolean =>
+      ['plain', 'digits'].some((own) => forms.includes(form.replace(/\w+$/, own)) && !form.endsWith(own))
+    if (theirs.length || !met.some(convertible)) {
+      return {
+        rows: joined(found.map(({ rows }) => rows)),
+        listRows: joined(found.map(({ partners }) => partners)),
+        unreadable: keys.reduce((sum, { unreadable }) => sum + unreadable, 0),
+      }
+    }
+    theirs = met
+  }
+}

@@ -1,0 +1,86 @@
+import type { Engine } from '../audience/engine.js'
+import type { AudiencePlan } from '../config/plan.js'
+import { InputError, quote } from '../errors.js'
+import type { Run } from '../run.js'
+import { gather } from '../scan/gather.js'
+import { seriesOf, type TextSeries } from '../table/series.js'
+import { type Column, requireColumn, type Table, type ValueType } from '../table/table.js'
+import type { SheetColumn } from './sheet.js'
+
+/** A type that holds a column's values in every file of the base. */
+export interface StoredType {
+  type: ValueType
+  /** For integers: 64 bits without a sign. */
+  unsigned?: boolean
+  /** For decimals: digits after the point. */
+  scale?: number
+  /** For floats: 32 bits. */
+  single?: boolean
+}
+
+export function storedType(table: Table, column: Column): StoredType {
+  const position = table.columns.indexOf(column)
+  const leaves = table.parts.flatMap(({ sources }) => {
+    const source = sources[position]
+    return source && 'chunk' in source ? [source.chunk.leaf] : []
+  })
+  const { type } = column
+  if (type === 'decimal') return { type, scale: leaves.reduce((most, { scale = 0 }) => Math.max(most, scale), 0) }
+  if (type === 'float') return { type, single: leaves.every(({ physical }) => physical === 'FLOAT') }
+  if (type !== 'integer' || !leaves.some(({ unsigned, width }) => unsigned && width === 8)) return { type }
+  return leaves.every(({ unsigned }) => unsigned) ? { type, unsigned: true } : { type: 'decimal', scale: 0 }
+}
+
+/** The columns that `--columns` names, each once. The id is there anyway. */
+export function carriedColumns({ columns }: AudiencePlan, { base, id }: Pick<Engine, 'base' | 'id'>): Column[] {
+  const found = [...new Set(columns.map((name) => requireColumn(base, name, '--columns')))]
+  const unreadable = found.find(({ unsupported }) => unsupported)
+  if (unreadable)
+    throw new InputError(
+      `${base.name}: column ${quote(unreadable.name)} cannot be carried: ${unreadable.unsupported}. Take it out of --columns.`,
+    )
+  return found.filter(({ name }) => name !== id)
+}
+
+/** 0.1, not 0.10000000149011612. */
+function shortestSingle(text: string): string {
+  const value = Number(text)
+  let digits = 6
+  while (Math.fround(Number(value.toPrecision(digits))) !== value) digits++
+  return String(Number(value.toPrecision(digits)))
+}
+
+export async function carry(
+  plan: AudiencePlan,
+  from: { base: Table; id: string },
+  rows: Int32Array,
+  run: Run,
+): Promise<SheetColumn[]> {
+  const readings = carriedColumns(plan, from).map((column) => ({ column, as: 'text' as const }))
+  if (!readings.length) return []
+  const { frame } = await gather(from.base, { rows, readings }, run)
+  return readings.map(({ column }) => {
+    const stored = storedType(from.base, column)
+    const series = seriesOf(frame, column.name) as TextSeries
+    if (stored.single) series.labels = series.labels.map(shortestSingle)
+    return { name: column.name, type: 'carried', series, stored }
+  })
+}
+
+/** The positions of a list's items. The reader gives an empty list as one missing item. */
+export function itemsAt({ codes, offsets }: TextSeries, row: number): number[] {
+  const [start, end] = [offsets?.[row] ?? 0, offsets?.[row + 1] ?? 0]
+  return end - start === 1 && codes[start] < 0 ? [] : Array.from({ length: end - start }, (_, i) => start + i)
+}
+
+/** A cell as text, or null if it is missing. Lists and maps are JSON. */
+export function carriedText({ series, stored }: SheetColumn & { type: 'carried' }, row: number): string | null {
+  const { codes, labels, offsets, weights } = series
+  if (!offsets) return codes[row] < 0 ? null : labels[codes[row]]
+  const bare = !weights && ['integer', 'float', 'decimal', 'boolean'].includes(stored.type)
+  const items = itemsAt(series, row).map((i) => {
+    const item = codes[i] < 0 ? 'null' : bare ? labels[codes[i]] : JSON.stringify(labels[codes[i]])
+    return weights ? `${item}:${JSON.stringify(weights[i])}` : item
+  })
+  return weights ? `{${items}}` : `[${items}]`
+}

@@ -1,0 +1,34 @@
+import type { Audience } from '../../audience/audience.js'
+import { contactColumns } from '../../contact/columns.js'
+import { identifierColumns } from '../../contact/lists.js'
+import { matchRows, type Side } from '../../contact/match.js'
+import { sortedPositions } from '../../kernels/sort.js'
+import type { Run } from '../../run.js'
+import { countBelow, taken } from '../../table/arrays.js'
+import type { Table } from '../../table/table.js'
+
+/**
+ * 1 for each member who shares an e-mail address, phone number or device with an excluded, seed or control user.
+ * A platform would take such a second account for the same person.
+ */
+export async function secondAccounts(
+  { study, plan, selection, members, control, seeds }: Audience,
+  run: Run,
+): Promise<Uint8Array> {
+  const sideOf = (table: Table, rows: Int32Array): Side => {
+    const contact = contactColumns(table, study.plan.contact)
+    return { table, rows, columns: identifierColumns(contact), country: contact.country?.[0] }
+  }
+  const barred = [
+    ...(selection.matches ?? []),
+    ...(control ? [{ table: selection.table, rows: control.rows.toSorted() }] : []),
+    ...(plan.include_seed ? [] : [{ table: study.gathered.table, rows: seeds.rows.toSorted() }]),
+  ]
+  const places = sortedPositions(Float64Array.from(members.rows))
+  const rows = taken(members.rows, places)
+  const withheld = new Uint8Array(rows.length)
+  const lists = barred.filter((each) => each.rows.length).map((each) => sideOf(each.table, each.rows))
+  const found = await matchRows(lists, sideOf(selection.table, rows), plan.region, run)
+  for (const row of found.rows) withheld[places[countBelow(rows, row)]] = 1
+  return withheld
+}
