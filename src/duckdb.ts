@@ -1,11 +1,17 @@
+import { createRequire } from 'node:module'
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Run } from './run.js'
 
 const MEMORY_LIMIT = '768MB'
 
+/** `import()` would scan its hundreds of CommonJS files for their exports, which takes longer than loading them. */
+export function loadDuckDb(): typeof import('@duckdb/node-api') {
+  return createRequire(import.meta.url)('@duckdb/node-api')
+}
+
 /** A DuckDB of its own, in bounded memory, that spills into the run's temporary folder and downloads nothing. */
 export async function withDuckDb<Result>(run: Run, work: (db: DuckDBConnection) => Promise<Result>): Promise<Result> {
-  const { DuckDBInstance } = await import('@duckdb/node-api')
+  const { DuckDBInstance } = loadDuckDb()
   const instance = await DuckDBInstance.create(':memory:', {
     threads: String(run.pool.size),
     memory_limit: MEMORY_LIMIT,

@@ -33,7 +33,7 @@ function inputOpener(
     carriedColumns(audience, engine)
     checkIdentifiers(audience.to, engine.base, plan.contact)
     checkAge(audience, [engine.base])
-    const file = await openSeed(audience, engine.id, plan, run)
+    const file = await openSeed(audience, engine, plan, run)
     checkSettled(file.table)
     const lists: ExclusionList[] = []
     for (const source of audience.exclude) lists.push(await openList(source))

@@ -1,17 +1,20 @@
 import type { AudiencePlan, BaseOptions } from '../config/plan.js'
+import type { ListOptions } from '../contact/lists.js'
 import { InputError, quote } from '../errors.js'
 import { encodeFrame } from '../features/encode.js'
 import { settled } from '../features/settle.js'
 import { tallyOf } from '../features/tally.js'
 import type { Run } from '../run.js'
 import { gather } from '../scan/gather.js'
+import { distinctNames } from '../table/assemble.js'
 import { naturalReading } from '../table/collector.js'
-import { idLikeColumns } from '../table/id-column.js'
+import { idLikeColumns, isIdName } from '../table/id-column.js'
 import { IdIndex } from '../table/id-index.js'
-import { type Ids, idCount, joinIds } from '../table/ids.js'
+import { type Ids, idCount, idText, joinIds } from '../table/ids.js'
 import { openTable } from '../table/open.js'
 import { type NumberSeries, seriesOf } from '../table/series.js'
 import { type Column, findColumn, placeOf, requireColumn, type Table } from '../table/table.js'
+import type { Engine } from './engine.js'
 
 /** A seed file, before the base has been read. */
 export interface SeedFile {
@@ -47,16 +50,21 @@ async function readWeights(table: Table, name: string, run: Run): Promise<Float6
   )
 }
 
-/** The column with the base's id, else the only one named like an id, else the only one. */
-function idColumnOf(table: Table, id: string): Column | undefined {
-  const likely = table.columns.length === 1 ? table.columns : idLikeColumns(table)
+/** The base that a seed is to meet. */
+export type SeedBase = Pick<Engine, 'base' | 'id' | 'local'>
+
+/** The column with the base's id, else the only one named like an id, else the only one, unless that is a feature. */
+function idColumnOf(table: Table, { base, id }: SeedBase): Column | undefined {
+  const [first] = table.columns
+  const isLone = table.columns.length === 1 && !findColumn(base, first.name)
+  const likely = isLone ? [first] : idLikeColumns(table)
   const column = findColumn(table, id) ?? (likely.length === 1 ? likely[0] : undefined)
   return column?.nesting === 'none' && !column.unsupported ? column : undefined
 }
 
 /** A seed that is cut from a long base is reshaped as the base is. */
-async function inBaseShape(table: Table, id: string, { long, long_weight }: BaseOptions, run: Run): Promise<Table> {
-  const column = idColumnOf(table, id)
+async function inBaseShape(table: Table, base: SeedBase, { long, long_weight }: BaseOptions, run: Run): Promise<Table> {
+  const column = idColumnOf(table, base)
   const tag = long && findColumn(table, long[0])
   if (!long || !tag || table.columns.length === 1) return table
   if (column && [...long, long_weight ?? []].flat().every((name) => findColumn(table, name)))
@@ -66,16 +74,55 @@ async function inBaseShape(table: Table, id: string, { long, long_weight }: Base
   )
 }
 
-/** `id` is the name of the base's id column. */
-export async function openSeed(audience: SeedOptions, id: string, options: BaseOptions, run: Run): Promise<SeedFile> {
-  const { seed, seed_weight } = audience
-  const listHeaders = [id, ...Object.keys(seed.match ?? {}), ...(seed_weight ? [seed_weight] : [])]
+/** What the only column of a list without a header is called. */
+const [UNNAMED] = distinctNames([''])
+const DIGEST = /^([\da-f]{32}|[\da-f]{64})$/i
+
+/** Finds the base's ids for a seed that names its users another way. Gives nothing if it has no such way. */
+async function lookedUp(
+  table: Table,
+  { base, id, local }: SeedBase,
+  options: ListOptions,
+  mayBeDigests: boolean,
+  run: Run,
+): Promise<Omit<SeedFile, 'table'> | undefined> {
+  const { AS_ID, fullPairing, idsOfList } = await import('../contact/lists.js')
+  if (!options.match) {
+    const { list } = await fullPairing(table, { table: base, id }, options, run, mayBeDigests && local !== undefined)
+    if (list.every(({ as }) => as === AS_ID)) return undefined
+  }
+  if (!local) {
+    throw new InputError(
+      `The seed ${table.name} must have the base's ids, since --engine spark cannot match a seed on other columns. Add the column ${quote(id)} to it.`,
+    )
+  }
+  const { ids, listRows, matchedOn } = await idsOfList(table, local, options, run)
+  const named = matchedOn.map((name) => (name === UNNAMED ? 'its one column' : name))
+  return { ids, rowOfId: listRows, matchedOn: named.join(', '), listed: table.rows }
+}
+
+/** A seed is matched on `match`, else on its id column, else on the e-mails, phones or device ids that it has. */
+export async function openSeed(
+  audience: SeedOptions,
+  base: SeedBase,
+  options: BaseOptions,
+  run: Run,
+): Promise<SeedFile> {
+  const { seed, seed_weight, region } = audience
+  const { match } = seed
+  const expected = [...Object.keys(match ?? {}), seed_weight ?? [], base.base.columns.map(({ name }) => name)].flat()
+  const listHeaders = [base.id, ...expected]
   const stored = await openTable(seed.file, { option: '--seed', encoding: options.encoding, listHeaders }, run)
   if (!stored.rows) throw new InputError(`The seed ${stored.name} has no rows. Check the export.`)
-  const table = await inBaseShape(stored, id, options, run)
+  const table = await inBaseShape(stored, base, options, run)
   const weights = seed_weight ? await readWeights(table, seed_weight, run) : undefined
-  const column = idColumnOf(table, id)
+  const column = match ? undefined : idColumnOf(table, base)
   const ids = column ? (await gather(table, { id: column.name }, run)).ids : joinIds([])
-  const matchedOn = column?.name === 'column1' ? id : column?.name
+  if (!column || !(column === findColumn(table, base.id) || isIdName(column.name))) {
+    const mayBeDigests = column !== undefined && DIGEST.test(idText(ids, 0))
+    const found = await lookedUp(table, base, { match, region, contact: options.contact }, mayBeDigests, run)
+    if (found) return { table, weights, ...found }
+  }
+  const matchedOn = column?.name === UNNAMED ? base.id : column?.name
   return { table, matchedOn, ids, listed: idCount(ids) ? new IdIndex(ids).firsts.length : table.rows, weights }
 }

@@ -1,9 +1,9 @@
 import { BadRow } from '../errors.js'
-import { Growing } from '../table/arrays.js'
 import { inColumn } from '../table/bad-values.js'
 import { type Frame, type NumberSeries, rowCount, type Series, seriesOf, type TextSeries } from '../table/series.js'
 import { placeOf, type Table } from '../table/table.js'
-import type { Feature, Items } from './feature.js'
+import { parsedLists, parsedVectors, separatedLists } from './cell-lists.js'
+import type { Feature, Kind } from './feature.js'
 import { KINDS, missingNumbers } from './kinds.js'
 import { wrongLength } from './vector.js'
 
@@ -17,33 +17,6 @@ function asText(series: Series): TextSeries {
     codes[i] = known.get(value) as number
   })
   return { type: 'text', codes, labels, offsets: series.offsets }
-}
-
-/** Makes lists of a column that has all of a row's items in one cell. */
-function asLists(series: Series, split: (cell: string) => Items): Series {
-  if (series.offsets) return series
-  const cells = asText(series)
-  const known = new Map<string, number>()
-  const labels: string[] = []
-  const codes = new Growing(Int32Array)
-  const weights = new Growing(Float64Array)
-  const offsets = new Int32Array(cells.codes.length + 1)
-  let weighted = false
-  cells.codes.forEach((cell, row) => {
-    const found: Items = cell < 0 ? { items: [] } : split(cells.labels[cell])
-    weighted ||= found.weights !== undefined
-    found.items.forEach((item, i) => {
-      let code = known.get(item)
-      if (code === undefined) {
-        code = labels.push(item) - 1
-        known.set(item, code)
-      }
-      codes.push(code)
-      weights.push(found.weights?.[i] ?? Number.NaN)
-    })
-    offsets[row + 1] = codes.length
-  })
-  return { type: 'text', codes: codes.view(), labels, offsets, weights: weighted ? weights.view() : undefined }
 }
 
 function usedLabels({ codes, labels }: TextSeries): Uint8Array {
@@ -102,6 +75,12 @@ function distinctTags(series: TextSeries): TextSeries {
   return { type: 'text', codes: codes.subarray(0, end), labels, offsets, weights: weights?.subarray(0, end) }
 }
 
+function tagLists(feature: Feature, kind: Kind & { shape: 'tags' }, series: TextSeries): TextSeries {
+  if ('toLists' in kind) return kind.toLists(feature, series)
+  if (series.offsets) return series
+  return feature.separator ? separatedLists(series, feature) : parsedLists(series, kind.split(feature))
+}
+
 function checkedVectors(series: NumberSeries, feature: Feature): NumberSeries {
   const offsets = series.offsets as Int32Array
   for (let row = 0; row < rowCount(series); row++) {
@@ -126,12 +105,13 @@ export function encode(feature: Feature, series: Series): Series {
       return asNumbers(series, feature, kind.toNumber(feature))
     case 'category':
       return asLabels(asText(series), kind.toLabel(feature))
-    case 'tags': {
-      const lists = 'toLists' in kind ? kind.toLists(feature, asText(series)) : asLists(series, kind.split(feature))
-      return distinctTags(asLabels(asText(lists), kind.toLabel(feature)))
+    case 'tags':
+      return distinctTags(asLabels(tagLists(feature, kind, asText(series)), kind.toLabel(feature)))
+    case 'vector': {
+      const parse = kind.toNumber(feature)
+      const lists = series.offsets ? series : parsedVectors(asText(series), kind.split(feature), parse)
+      return checkedVectors(asNumbers(lists, feature, parse), feature)
     }
-    case 'vector':
-      return checkedVectors(asNumbers(asLists(series, kind.split(feature)), feature, kind.toNumber(feature)), feature)
   }
 }
 

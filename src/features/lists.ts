@@ -19,14 +19,15 @@ const MOST = 0.9
  */
 function itemsMove(lists: string[][]): boolean {
   const positions = new Map<string, number>()
-  for (const items of lists)
-    for (const [i, item] of items.entries()) positions.set(item, (positions.get(item) ?? i) === i ? i : -1)
-  const listed = lists.filter((items) => items.length > 1)
-  const moving = listed.flat().filter((item) => positions.get(item) === -1).length
-  if (moving >= FEWEST_MOVERS * listed.flat().length) return true
+  for (const list of lists)
+    for (const [i, item] of list.entries()) positions.set(item, (positions.get(item) ?? i) === i ? i : -1)
+  const listed = lists.filter((list) => list.length > 1)
+  const items = listed.flat()
+  const moving = items.filter((item) => positions.get(item) === -1).length
+  if (moving >= FEWEST_MOVERS * items.length) return true
   // With a vast vocabulary few tags recur, but then the lists are of many lengths, and their items single words.
-  const lengths = new Set(listed.map((items) => items.length))
-  return lengths.size > 3 && listed.flat().filter((item) => !item.includes(' ')).length > MOST * listed.flat().length
+  const lengths = new Set(listed.map((list) => list.length))
+  return lengths.size > 3 && items.filter((item) => !item.includes(' ')).length > MOST * items.length
 }
 
 function separates(separator: string, cells: string[]): boolean {

@@ -1,4 +1,3 @@
-import { BadValue } from '../errors.js'
 import { toLabel } from './category.js'
 import type { Items, Kind, Split } from './feature.js'
 import { readNumber } from './number.js'
@@ -10,6 +9,8 @@ const BRACKETED = /^(?:\[[^\]]*\]|\{[^}]*\}|\[\s*["'{].*["'}]\s*\]|\{\s*["'].*\}
 
 /** An item, quoted or bare, and perhaps its weight, as JSON, Python, NumPy, Postgres, Hive and DuckDB print them. */
 const PRINTED_ITEM = /(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*))(?:\s*[:=]\s*([^,]*))?/gs
+/** By far the commonest of those: JSON strings without escapes or commas. */
+const PLAIN_ARRAY = /^\["[^"\\,]*"(?:, ?"[^"\\,]*")*\]$/
 const PAIR = /^(.+?)\s*(?:[:=：]|->)\s*([^:=：>]+)$/s
 
 export function isBracketed(text: string): boolean {
@@ -17,7 +18,8 @@ export function isBracketed(text: string): boolean {
 }
 
 function weightOf(text: string): number | undefined {
-  return readNumber(text.trim().replace(',', '.'), '.')
+  const weight = readNumber(text.trim().replace(',', '.'), '.')
+  return Number.isFinite(weight) ? weight : undefined
 }
 
 /** `a:0.8` as its tag and its weight. */
@@ -27,9 +29,7 @@ export function weighed(item: string): [string, number] | undefined {
   return weight === undefined ? undefined : [tag, weight]
 }
 
-function withWeights(pairs: [string, number][], cell: string): Items {
-  if (pairs.some(([, weight]) => Math.abs(weight) === Number.POSITIVE_INFINITY))
-    throw new BadValue(cell, 'has a weight that is too large. Correct it.')
+function withWeights(pairs: [string, number][]): Items {
   return { items: pairs.map(([tag]) => tag), weights: pairs.map(([, weight]) => weight) }
 }
 
@@ -43,7 +43,8 @@ function unescaped(text: string): string {
 const RECORD = /\{\s*["']\w+["']\s*:\s*([^{}]*?)\s*,\s*["']\w+["']\s*:\s*([^{}]*?)\s*\}/g
 
 /** The items of a cell in brackets. A key with a number is a weighted tag; with anything else, the tag `key:value`. */
-export function printedItems(text: string): Items {
+function printedItems(text: string): Items {
+  if (PLAIN_ARRAY.test(text)) return { items: text.slice(2, -2).split(/", ?"/) }
   const inner = text
     .slice(1, -1)
     .replace(RECORD, (_, first, second) =>
@@ -56,9 +57,7 @@ export function printedItems(text: string): Items {
     const weight = weightOf(value)
     return weight === undefined ? [`${tag}:${value.trim().replace(/^["']|["']$/g, '')}`, Number.NaN] : [tag, weight]
   })
-  return pairs.some(([, weight]) => !Number.isNaN(weight))
-    ? withWeights(pairs, text)
-    : { items: pairs.map(([tag]) => tag) }
+  return pairs.some(([, weight]) => !Number.isNaN(weight)) ? withWeights(pairs) : { items: pairs.map(([tag]) => tag) }
 }
 
 /** Without a separator, a cell is a list in brackets, or else has `|` between its tags. */
@@ -69,10 +68,7 @@ const split: Split =
     const found =
       !separator && isBracketed(text) ? printedItems(text) : { items: text.split(separator ?? DEFAULT_SEPARATOR) }
     if (format !== 'weighted' || found.weights) return found
-    return withWeights(
-      found.items.map((item) => weighed(item) ?? [item, Number.NaN]),
-      cell,
-    )
+    return withWeights(found.items.map((item) => weighed(item) ?? [item, Number.NaN]))
   }
 
 export const tags = { shape: 'tags', toLabel, split } satisfies Kind

@@ -9,18 +9,24 @@ export function count(tally: Tally, text: string, times = 1): void {
   tally.set(text, (tally.get(text) ?? 0) + times)
 }
 
-/** The tally of a column of text cells. That of any other column is empty. */
+/** So many distinct values show all that there is to see of a column's spelling. */
+const MOST_TALLIED = 3000
+
+/** The tally of a column of text cells, up to the row where it is full. That of any other column is empty. */
 export function tallyOf(series: Series): Tally {
   if (series.type !== 'text' || series.offsets) return new Map()
   const { codes, labels } = series
   const counts = new Int32Array(labels.length)
   const seen: number[] = []
-  for (let i = 0; i < codes.length; i++) if (codes[i] >= 0 && !counts[codes[i]]++) seen.push(codes[i])
   const tally: Tally = new Map()
-  for (const code of seen) {
-    const text = labels[code].trim()
-    if (!isNullWord(text)) count(tally, text, counts[code])
+  for (let i = 0; i < codes.length && tally.size < MOST_TALLIED; i++) {
+    if (codes[i] < 0 || counts[codes[i]]++) continue
+    const text = labels[codes[i]].trim()
+    if (isNullWord(text)) continue
+    seen.push(codes[i])
+    tally.set(text, 0)
   }
+  for (const code of seen) count(tally, labels[code].trim(), counts[code])
   return tally
 }
 
@@ -32,7 +38,7 @@ export function total(tally: Tally, passes: (text: string) => unknown = () => tr
 }
 
 /** Lists, and the look of values, are judged by this many of them. */
-export const PROBE = 1000
+export const PROBE = 500
 
 /** The first distinct values. The sample is in the order of its ids' hashes, so these are a fair draw. */
 export function probeOf(tally: Tally): string[] {

@@ -1,7 +1,7 @@
 // Lets SQL see a column of text as the numbers, dates, truths or lists that it spells, just as the scan does.
 import type { DuckDBConnection, DuckDBType, DuckDBValue } from '@duckdb/node-api'
 import type { BaseOptions } from '../config/plan.js'
-import { sqlText } from '../duckdb.js'
+import { loadDuckDb, sqlText } from '../duckdb.js'
 import { BadValue } from '../errors.js'
 import type { Run } from '../run.js'
 import { gather } from '../scan/gather.js'
@@ -27,12 +27,8 @@ const MOST_REMEMBERED = 200_000
 let functions = 0
 
 /** Makes `parse` a function of this connection. What it cannot take is null. */
-function register(
-  db: DuckDBConnection,
-  duckdb: typeof import('@duckdb/node-api'),
-  type: DuckDBType,
-  parse: (text: string) => DuckDBValue,
-): Cast {
+function register(db: DuckDBConnection, type: DuckDBType, parse: (text: string) => DuckDBValue): Cast {
+  const duckdb = loadDuckDb()
   const name = `lookalike_parse_${functions++}`
   const known = new Map<string, DuckDBValue>()
   const parsed = (text: string): DuckDBValue => {
@@ -66,8 +62,8 @@ function castUnless(pattern: string, type: string, slow: Cast): Cast {
 }
 
 /** The cast for a column of text that holds this feature. */
-export async function castOf(feature: Feature, db: DuckDBConnection): Promise<Cast> {
-  const duckdb = await import('@duckdb/node-api')
+function castOf(feature: Feature, db: DuckDBConnection): Cast {
+  const duckdb = loadDuckDb()
   const { kind, format, decimal } = feature
   const orNull = (value: number): number | null => (Number.isNaN(value) ? null : value)
   if (kind === 'number') {
@@ -76,12 +72,12 @@ export async function castOf(feature: Feature, db: DuckDBConnection): Promise<Ca
     return castUnless(
       decimal === ',' ? '-?\\d{1,15}' : '-?\\d{1,15}(\\.\\d+)?',
       'DOUBLE',
-      register(db, duckdb, duckdb.DOUBLE, (text) => orNull(parse(text))),
+      register(db, duckdb.DOUBLE, (text) => orNull(parse(text))),
     )
   }
   if (kind === 'date') {
     const parse = date.toNumber(feature)
-    const days = register(db, duckdb, duckdb.DOUBLE, (text) => orNull(parse(text)))
+    const days = register(db, duckdb.DOUBLE, (text) => orNull(parse(text)))
     const slow: Cast = (sql) => `make_timestamp(round(${days(sql)} * ${MICROSECONDS_PER_DAY})::BIGINT)`
     return castUnless('\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d:\\d\\d(\\.\\d+)?)?', 'TIMESTAMP', slow)
   }
@@ -94,14 +90,14 @@ export async function castOf(feature: Feature, db: DuckDBConnection): Promise<Ca
     if (feature.separator && format !== 'weighted')
       return (sql) =>
         `list_filter(list_transform(string_split(coalesce(${sql}, ''), ${sqlText(feature.separator as string)}), lambda tag: trim(tag)), lambda tag: tag <> '')`
-    return register(db, duckdb, duckdb.LIST(duckdb.VARCHAR), (text) => duckdb.listValue(itemsOf(text)))
+    return register(db, duckdb.LIST(duckdb.VARCHAR), (text) => duckdb.listValue(itemsOf(text)))
   }
   if (format === 'boolean') {
     const label = toLabel(feature)
     return castUnless(
       '(?i)true|false|yes|no|[01]',
       'BOOLEAN',
-      register(db, duckdb, duckdb.BOOLEAN, (text) => ({ true: true, false: false })[label(text) as string] ?? null),
+      register(db, duckdb.BOOLEAN, (text) => ({ true: true, false: false })[label(text) as string] ?? null),
     )
   }
   return (sql) => `nullif(nullif(nullif(trim(${sql}), ''), '\\N'), 'NULL')`
@@ -142,7 +138,7 @@ export async function typedColumns(
     const isWhole = tally.size > 0 && total(tally, (text) => /^(0|-?[1-9]\d{0,30})(\.0)?$/.test(text)) === total(tally)
     const isExact =
       isWhole && feature.format !== 'boolean' && (kind === 'category' || total(tally, (text) => text.length > 15) > 0)
-    casts.set(column.name, isExact ? exactInteger : await castOf(feature, db))
+    casts.set(column.name, isExact ? exactInteger : castOf(feature, db))
   }
   return casts
 }

@@ -95,7 +95,8 @@ export function inspectBase(options: BaseOptions & Config, hooks: Hooks = {}): P
     const { base, id } = engine
     const columns = candidatesOf(base, id, options)
     const files: SeedFile[] = []
-    for (const seed of seedsOf(options)) files.push(await openSeed({ seed, region: options.region }, id, options, run))
+    for (const seed of seedsOf(options))
+      files.push(await openSeed({ seed, region: options.region }, engine, options, run))
     const gathered = await engine.gather(
       columns.candidates,
       files.map(({ ids }) => ids),

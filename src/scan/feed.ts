@@ -1,12 +1,14 @@
 import { InputError, quote } from '../errors.js'
 import { encode } from '../features/encode.js'
 import { shapeOf } from '../features/kinds.js'
+import { weighed } from '../features/tags.js'
 import { type Address, type Arena, heap, integersAt, kernels, type Region, withArena } from '../kernels/memory.js'
 import { range } from '../table/arrays.js'
 import { Collector } from '../table/collector.js'
-import { numberDecoder, SlabDecoder, TextCells } from '../table/parquet/decoders.js'
-import type { PartReader } from '../table/parquet/part-reader.js'
+import { type Decoder, numberDecoder, SlabDecoder, TextCells } from '../table/parquet/decoders.js'
+import { holdTexts, type PartReader, TEXT_LEAF } from '../table/parquet/part-reader.js'
 import type { Reader, Slab } from '../table/parquet/reader.js'
+import { splitSlab } from '../table/splitter.js'
 import type { Column } from '../table/table.js'
 import { type Cells, cellRegions, seriesCells } from './cells.js'
 import type { TermScorer } from './terms.js'
@@ -60,7 +62,53 @@ function directFeed({ maker }: TermScorer, column: Column, part: PartReader, fro
   }
 }
 
-/** Cells of text that hold whole lists are gathered and encoded, as the sample's are. */
+const MOST_REMEMBERED_ITEMS = 1 << 19
+
+/** Presents a column of cells such as `a|b|c` as one of lists. */
+function splitting(cells: Reader, separator: string): Reader {
+  const bytes = Buffer.from(separator)
+  return {
+    get row() {
+      return cells.row
+    },
+    skip: (rows) => cells.skip(rows),
+    read: (rows, visit) =>
+      cells.read(rows, (slab) => (slab.leaf.type === 'text' ? splitSlab(slab, bytes, visit) : visit(slab))),
+  }
+}
+
+/** Items such as `a:0.8` have the key of their tag. Each distinct one is taken apart once. */
+function tagKeys({ maker }: TermScorer, arena: Arena): TextCells {
+  const [text, key] = [arena.region(), arena.region().reserve(4)]
+  return new TextCells(4, (item) => {
+    maker.decoder.decode(TEXT_LEAF, holdTexts([weighed(item ?? '')?.[0] ?? item ?? ''], text), 0, 1, key)
+    return heap().i32[key >> 2]
+  })
+}
+
+/** Cells of separated tags are split by a kernel, and their items go to cells as those of a stored list do. */
+function splittingFeed(term: TermScorer, column: Column, part: PartReader, from: number, arena: Arena): Feed {
+  const { separator, format } = term.feature
+  const open = (decoder: Decoder, out: Region): ReturnType<typeof cellReader> => {
+    const reader = splitting(part.values(column.name), separator as string)
+    reader.skip(from)
+    return cellReader(reader, new SlabDecoder(decoder, arena, 'all'), out)
+  }
+  const isWeighted = format === 'weighted'
+  const weightOf = (item: string | null): number => weighed(item ?? '')?.[1] ?? Number.NaN
+  const memos = isWeighted ? [arena.own(tagKeys(term, arena)), arena.own(new TextCells(8, weightOf))] : []
+  const keys = open(memos[0] ?? term.maker.decoder, cellRegions.values)
+  const weights = isWeighted ? open(memos[1], cellRegions.weights) : undefined
+  return (rows) => {
+    const offsets = cellRegions.offsets.reserve(4 * (rows + 1))
+    for (const memo of memos) if (memo.size > MOST_REMEMBERED_ITEMS) memo.free()
+    keys(rows, offsets)
+    weights?.(rows, 0)
+    return { values: cellRegions.values.at, offsets, weights: weights ? cellRegions.weights.at : 0 }
+  }
+}
+
+/** Other cells of text that hold whole lists are gathered and encoded, as the sample's are. */
 function parsingFeed({ feature, maker }: TermScorer, column: Column, part: PartReader, from: number): Feed {
   const readers = [part.values(column.name)]
   let next = from
@@ -80,6 +128,8 @@ function parsingFeed({ feature, maker }: TermScorer, column: Column, part: PartR
 export function feedOf(term: TermScorer, column: Column, part: PartReader, from: number, arena: Arena): Feed {
   if (term.maker.feed) return term.maker.feed(part.values(column.name), from)
   const shape = shapeOf(term.feature)
+  if (column.nesting === 'none' && shape === 'tags' && term.feature.separator)
+    return splittingFeed(term, column, part, from, arena)
   const needsParsing = column.nesting === 'none' && (shape === 'tags' || shape === 'vector')
   return needsParsing ? parsingFeed(term, column, part, from) : directFeed(term, column, part, from, arena)
 }

@@ -17,6 +17,8 @@ export interface OpenOptions {
   listHeaders?: string[]
 }
 
+const TEXT_BYTES_PER_THREAD = 16 << 20
+
 type Recognised = Source & { format: Format }
 
 /** The Parquet files that hold the rows of each source that is not Parquet. */
@@ -46,7 +48,11 @@ export async function openTable(path: string, options: OpenOptions, run: Run): P
   const sources: Recognised[] = []
   for (const { file } of found) sources.push(await recognise({ path: file.path, name: file.path }, encoding, run))
   const needsConverting = sources.some(({ format }) => format !== 'parquet')
-  if (needsConverting && !listHeaders) run.progress('Reading the base', 0)
+  if (needsConverting && !listHeaders) {
+    run.progress('Reading the base', 0)
+    // DuckDB loads on one core, and the workers can load on the others meanwhile.
+    run.pool.start(Math.floor(found.reduce((sum, { file }) => sum + file.bytes, 0) / TEXT_BYTES_PER_THREAD))
+  }
   const converted = needsConverting
     ? await withDuckDb(run, (db) => convert(sources, { run, db, headers, isList: listHeaders !== undefined }))
     : undefined

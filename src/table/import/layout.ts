@@ -94,7 +94,9 @@ interface Reading {
 
 /** Which row is the header, or the first entry of a list that has none. */
 function openingOf({ rows, named, width }: Reading, isList: boolean): { at: number; hasHeader: boolean } {
-  if (named >= 0) return { at: named, hasHeader: true }
+  // Lists that were joined end to end may have entries above a header.
+  const isAboveHeader = ({ cells }: Row): boolean => cells.length === rows[named].cells.length && isValue(cells[0])
+  if (named >= 0 && !(isList && rows.slice(0, named).some(isAboveHeader))) return { at: named, hasHeader: true }
   const wide = rows.findIndex(({ cells }, i) => i < MOST_TITLE_ROWS && cells.length >= width && spans(rows, i))
   const cells = rows.map((row) => row.cells)
   const entryAt = (i: number): boolean => isEntry(cells[i], cells.slice(i + 1))
