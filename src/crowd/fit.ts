@@ -1,5 +1,7 @@
 import type { Warning } from '../run.js'
-import type { Profile, Seed } from './method.js'
+import { Estimate, type Interval } from './estimate.js'
+import { refittedRanks } from './held-out.js'
+import type { Fitted, Method, Profile, Seed } from './method.js'
 import { METHODS } from './methods.js'
 import type { Model } from './model.js'
 
@@ -16,19 +18,67 @@ export interface Quality {
   recall: { share: number; recall: number }[]
 }
 
-export interface Crowd {
-  model: Model
+export interface Crowd extends Omit<Fitted, 'ranks'> {
   /** Null where the seed is too small to hold any out. */
   quality: Quality | null
-  /** The lift in any top share of the base; null where there is no estimate. */
+  /** The lift in any top share of the base, and its 95% interval; null where there is no estimate. */
   liftAt(share: number): number | null
-  /** Columns and single tags that only mark the seeds, each with the reason. */
-  ignored: Map<string, string>
-  warnings: Warning[]
+  intervalAt(share: number): Interval | null
+}
+
+const TOP_TENTH = 0.1
+const RECALL_SHARES = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5]
+
+const rounded = (value: number): number => Number(value.toPrecision(4))
+
+function intervalOf(estimate: Estimate, share: number): Interval {
+  const { low, high } = estimate.intervalAt(share)
+  return { low: rounded(low), high: rounded(high) }
+}
+
+function qualityOf(estimate: Estimate, model: Model): Quality {
+  const { low, high } = intervalOf(estimate, TOP_TENTH)
+  return {
+    lift: rounded(estimate.liftAt(TOP_TENTH)),
+    lift_low: low,
+    lift_high: high,
+    auc: rounded(estimate.auc),
+    personas: model.personas.length || 1,
+    recall: RECALL_SHARES.map((share) => ({ share, recall: rounded(estimate.recallAt(share)) })),
+  }
+}
+
+function likeBaseWarnings({ lift, lift_low, lift_high }: Quality): Warning[] {
+  if (lift_low > 1) return []
+  const found = `The estimated lift is ${lift.toFixed(2)} (95% interval ${lift_low.toFixed(2)} to ${lift_high.toFixed(2)})`
+  const message =
+    lift_high < 1
+      ? `${found}: this method ranks the seed below the rest of the base. Try --method learned, or a larger seed.`
+      : `${found}: the seed looks like the base, so the audience may be no better than users picked at random. Try a larger or narrower seed, or more columns.`
+  return [{ code: 'seed_like_base', message }]
+}
+
+function crowdOf({ ranks, ...fitted }: Fitted): Crowd {
+  if (!ranks) return { ...fitted, quality: null, liftAt: () => null, intervalAt: () => null }
+  const estimate = new Estimate(ranks)
+  const quality = qualityOf(estimate, fitted.model)
+  return {
+    ...fitted,
+    quality,
+    liftAt: (share) => rounded(estimate.liftAt(share)),
+    intervalAt: (share) => intervalOf(estimate, share),
+    warnings: [...fitted.warnings, ...likeBaseWarnings(quality)],
+  }
 }
 
 /** Does the work that all audiences share, and returns what fits each seed. */
-export function crowdFitter(method: keyof typeof METHODS, profile: Profile): (seed: Seed) => Crowd {
-  const fit = METHODS[method](profile)
-  return (seed) => ({ model: fit(seed), quality: null, liftAt: () => null, ignored: new Map(), warnings: [] })
+export function crowdFitter(name: keyof typeof METHODS, profile: Profile): (seed: Seed) => Crowd {
+  const method: Method<Model | Fitted> = METHODS[name]
+  const fit = method(profile)
+  return (seed) => {
+    const result = fit(seed)
+    if ('model' in result) return crowdOf(result)
+    const ranks = refittedRanks(fit as (seed: Seed) => Model, seed, profile)
+    return crowdOf({ model: result, ranks, ignored: new Map(), ignoredTags: new Map(), warnings: [] })
+  }
 }

@@ -1,6 +1,8 @@
 import type { Feature } from '../features/feature.js'
+import type { Warning } from '../run.js'
 import type { Ids } from '../table/ids.js'
 import type { Frame } from '../table/series.js'
+import type { Ranks } from './held-out.js'
 import type { Model } from './model.js'
 
 /** What is known of the base. It does not depend on any seed. */
@@ -22,5 +24,20 @@ export interface Seed {
   weights?: Float64Array
 }
 
-/** Does the work that all audiences share, and returns what fits a model to each seed. */
-export type Method = (profile: Profile) => (seed: Seed) => Model
+/** A model, and what was found out in fitting it. */
+export interface Fitted {
+  model: Model
+  /** None where the seed is too small to hold any out. */
+  ranks?: Ranks
+  /** Columns that only mark the seeds, and single tags (as "column: tag"), each with the reason. */
+  ignored: Map<string, string>
+  /** Those tags again, by column. */
+  ignoredTags: Map<string, Set<string>>
+  warnings: Warning[]
+}
+
+/**
+ * Does the work that all audiences share, and returns what fits each seed. A method that gives a bare Model is tested
+ * by fitting it again to parts of the seed. One that makes choices on held-out seeds must test itself, and give a Fitted.
+ */
+export type Method<Result = Model> = (profile: Profile) => (seed: Seed) => Result

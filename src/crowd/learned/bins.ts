@@ -1,0 +1,130 @@
+import type { Feature } from '../../features/feature.js'
+import { taken } from '../../table/arrays.js'
+import type { NumberSeries, Series } from '../../table/series.js'
+import type { Bins, Question } from '../model.js'
+import { binsOf, perSeries, sum } from '../tally.js'
+import type { Block, Coefficients, Encoder, RowWriter } from './block.js'
+
+const MOST_EDGES = 95
+const ROWS_FOR_EDGES = 8192
+/** A number is its rank, and whether it is above each of these quantiles. The best customers are often in a tail. */
+const STEP_QUANTILES = [0.005, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995]
+const RANK_SCALE = 0.3
+const STEP_SCALE = 0.4
+/** A value that this share of users have, such as 0, gets a step on both sides. */
+const COMMON_VALUE_SHARE = 0.1
+
+/** Every value if they are few. Otherwise quantiles, closer together toward both ends. */
+function edgesOf(values: Float64Array): Float64Array {
+  const present = new Float64Array(ROWS_FOR_EDGES)
+  let count = 0
+  for (let i = 0; i < values.length && count < present.length; i++)
+    if (Number.isFinite(values[i])) present[count++] = values[i] + 0
+  const sorted = present.subarray(0, count).sort()
+  const distinct: number[] = []
+  for (let i = 0; i < count && distinct.length <= MOST_EDGES; i++)
+    if (sorted[i] !== sorted[i - 1]) distinct.push(sorted[i])
+  if (distinct.length <= MOST_EDGES) return Float64Array.from(distinct)
+  const quantile = (i: number): number =>
+    sorted[Math.floor((count - 1) * Math.sin((Math.PI / 2) * (i / MOST_EDGES)) ** 2)]
+  return Float64Array.from(new Set(Array.from({ length: MOST_EDGES }, (_, i) => quantile(i + 1))))
+}
+
+/** Each bin's dimensions, centred on the base. The last share is that of missing numbers. */
+function basisOf(shares: Float64Array): number[][] {
+  const bins = Array.from(shares.subarray(0, -1), (share) => share / (sum(shares.subarray(0, -1)) || 1))
+  let below = 0
+  const upTo = bins.map((share) => (below += share))
+  const ranks = bins.map((share, bin) => upTo[bin] - share / 2 - 0.5)
+  const deviation = Math.sqrt(ranks.reduce((total, rank, bin) => total + bins[bin] * rank * rank, 0))
+  const stepBins = STEP_QUANTILES.flatMap((quantile) => {
+    const bin = upTo.findIndex((share) => share >= quantile)
+    return bins[bin] >= COMMON_VALUE_SHARE ? [bin - 1, bin] : [bin]
+  })
+  const steps = [...new Set(stepBins)].filter((bin) => bin >= 0 && bin < bins.length - 1)
+  const missing = shares[bins.length]
+  const basis = ranks.map((rank, bin) => [
+    deviation && (RANK_SCALE * rank) / deviation,
+    -missing,
+    ...steps.map((step) => STEP_SCALE * (Number(bin > step) - (1 - upTo[step]))),
+  ])
+  return [...basis, [0, 1 - missing, ...steps.map(() => 0)]]
+}
+
+/** A number of each row, through bins. */
+export class BinsBlock implements Block {
+  readonly shape = 'bins'
+  readonly feature: Feature
+  readonly entries: number
+  readonly basis: number[][]
+  readonly groups: number[]
+  readonly meanSquare: number
+  readonly means: (series: Series) => Float64Array
+  private readonly numbersOf: (series: Series) => Float64Array
+  private readonly edges: Float64Array
+  private readonly squares: Float64Array
+
+  /** Every bin adds `moreSquare` to the norm, besides its own. */
+  constructor(feature: Feature, sample: Series, numbersOf: (series: Series) => Float64Array, moreSquare = 0) {
+    this.feature = feature
+    this.numbersOf = numbersOf
+    this.edges = edgesOf(numbersOf(sample))
+    this.entries = this.edges.length + 2
+    this.means = perSeries((series) => sharesOf(binsOf(numbersOf(series), this.edges), this.entries))
+    const shares = this.means(sample)
+    this.basis = basisOf(shares)
+    this.groups = [this.basis[0].length]
+    this.squares = Float64Array.from(this.basis, (point) => Math.hypot(...point) ** 2 + moreSquare)
+    this.meanSquare = sum(shares.map((share, bin) => share * this.squares[bin]))
+  }
+
+  write(series: Series, rows: Int32Array, out: RowWriter, at: number, first: number): void {
+    writeOneEach(binsOf(taken(this.numbersOf(series), rows), this.edges), this.squares, out, at, first)
+  }
+
+  question(low: number, high: number, also: number): Question {
+    const { column } = this.feature
+    const missing = this.entries - 1
+    return low === missing ? { column, is: null } : { column, atMost: this.edges[high], missing: also === missing }
+  }
+
+  lookup({ dots, centres }: Coefficients): Bins {
+    return {
+      edges: [...this.edges],
+      squares: [...this.squares],
+      dots: dots.map((own, vector) => own.map((dot) => dot - centres[vector])),
+    }
+  }
+}
+
+function sharesOf(bins: Int32Array, entries: number): Float64Array {
+  const counts = new Float64Array(entries)
+  for (let i = 0; i < bins.length; i++) counts[bins[i]]++
+  return counts.map((count) => count / bins.length)
+}
+
+/** Appends to each row the one entry that it has. */
+export function writeOneEach(
+  entries: Int32Array,
+  squares: Float64Array,
+  out: RowWriter,
+  at: number,
+  first: number,
+): void {
+  const { ends, indices, values, squares: norms } = out
+  for (let i = 0; i < entries.length; i++) {
+    const item = ends[at + i]++
+    indices[item] = first + entries[i]
+    values[item] = 1
+    norms[at + i] += squares[entries[i]]
+  }
+}
+
+export function numberEncoder(feature: Feature, sample: Series): Encoder {
+  const block = new BinsBlock(feature, sample, (series) => (series as NumberSeries).values)
+  return {
+    feature,
+    blocks: [block],
+    term: (coefficientsOf) => ({ shape: 'bins', column: feature.column, ...block.lookup(coefficientsOf(block)) }),
+  }
+}

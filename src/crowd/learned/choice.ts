@@ -1,0 +1,144 @@
+import { joined, taken } from '../../table/arrays.js'
+import { joinRanks, type Ranks, ranksAmong } from '../held-out.js'
+import { sum } from '../tally.js'
+import { weightedMoments } from './odds.js'
+
+/** Every candidate's scores for a fold's held-out seeds, then for others. Among the others, each has a deviation of 1. */
+export interface Trial {
+  weights: Float64Array
+  /** One for each of SHRINKAGES. */
+  shrunk: Float64Array[]
+  /** One for each of PERSONA_COUNTS, unless personas were not tried. */
+  personas: Float64Array[]
+  crossed?: Float64Array
+}
+
+export interface Choice {
+  /** The share of each of SHRINKAGES in the one crowd vector. */
+  shrinkages: number[]
+  /** A place in PERSONA_COUNTS, if personas take that vector's place. */
+  personas?: number
+  /** The crosses' share of the fit. */
+  crossed: number
+}
+
+/** What is believed of SHRINKAGES before any seed is held out. It decides where the seeds cannot. */
+const SHRINKAGE_PRIOR = [0.02, 0.1, 0.4, 0.8, 1, 1, 0.6, 0.2]
+const CROSSED_SHARES = [0, 0.25, 0.5, 0.75, 0.95]
+const CROSSED_PRIOR = [1, 1, 1, 1, 0.5]
+/** Crosses slow the scan, so a smaller share of them is dropped. */
+const LEAST_CROSSED_SHARE = 0.2
+const WORTH = { halvedAt: 0.12, ofTop: 0.3 }
+const LEAST_SQUARED_DIFFERENCE = 0.1
+const SHARPNESS = 0.5
+const PERSONAS_MUST_WIN_BY_ERRORS = 2
+
+export const UNTESTED_CHOICE: Choice = { shrinkages: SHRINKAGE_PRIOR.map((_, i) => Number(i >= 5) / 3), crossed: 0 }
+
+export function mixed(parts: Float64Array[], shares: number[]): Float64Array {
+  const mix = new Float64Array(parts[0].length)
+  for (let part = 0; part < parts.length; part++) {
+    const [values, share] = [parts[part], shares[part]]
+    if (share) for (let i = 0; i < mix.length; i++) mix[i] += share * values[i]
+  }
+  return mix
+}
+
+function ranksOf({ weights }: Trial, scores: Float64Array): Ranks {
+  return ranksAmong(scores.subarray(0, weights.length), weights, scores.subarray(weights.length))
+}
+
+/** What a seed's rank is worth: a smooth blend of being in the top tenth and in the top hundredth. */
+function worthOf({ above, level }: Ranks): Float64Array {
+  return above.map((share, i) => {
+    const rank = (share + level[i]) / 2
+    return 1 / (1 + (rank / WORTH.halvedAt) ** 2) + WORTH.ofTop / (1 + rank / 0.01)
+  })
+}
+
+function plainScores({ shrunk, personas }: Trial, choice: Omit<Choice, 'crossed'>): Float64Array {
+  return choice.personas === undefined ? mixed(shrunk, choice.shrinkages) : personas[choice.personas]
+}
+
+function withCrosses({ crossed }: Trial, plain: Float64Array, share: number): Float64Array {
+  return crossed && share ? mixed([plain, crossed], [1 - share, share]) : plain
+}
+
+export function scoresOf(trial: Trial, choice: Choice): Float64Array {
+  return withCrosses(trial, plainScores(trial, choice), choice.crossed)
+}
+
+/** Compares candidates by what the ranks of the held-out seeds are worth. */
+export class Judge {
+  private readonly trials: Trial[]
+  private readonly weights: Float64Array
+  private readonly shrunk: Float64Array[]
+  private readonly personas: Float64Array[]
+
+  constructor(trials: Trial[]) {
+    this.trials = trials
+    this.weights = joined(trials.map((trial) => trial.weights))
+    this.shrunk = trials[0].shrunk.map((_, i) => this.worth((trial) => trial.shrunk[i]))
+    this.personas = trials[trials.length - 1].personas.map((_, i) => this.worth((trial) => trial.personas[i]))
+  }
+
+  private worth(scores: (trial: Trial, i: number) => Float64Array): Float64Array {
+    return joined(this.trials.map((trial, i) => worthOf(ranksOf(trial, scores(trial, i)))))
+  }
+
+  /** Chooses on the held-out seeds, each counting by its entry of `weights`. */
+  choose(weights = this.weights): Choice {
+    const { trials } = this
+    const shrinkages = beliefs(this.shrunk, SHRINKAGE_PRIOR, weights)
+    let personas: number | undefined
+    if (this.personas.length) {
+      const single = this.worth((trial) => mixed(trial.shrunk, shrinkages))
+      const best = bestOf(this.personas, weights)
+      if (lead(this.personas[best], single, weights) > PERSONAS_MUST_WIN_BY_ERRORS) personas = best
+    }
+    if (trials.some((trial) => !trial.crossed)) return { shrinkages, personas, crossed: 0 }
+    const plain = trials.map((trial) => plainScores(trial, { shrinkages, personas }))
+    const blends = CROSSED_SHARES.map((share) => this.worth((trial, i) => withCrosses(trial, plain[i], share)))
+    const crossed = beliefs(blends, CROSSED_PRIOR, weights).reduce(
+      (total, belief, i) => total + belief * CROSSED_SHARES[i],
+      0,
+    )
+    return { shrinkages, personas, crossed: crossed < LEAST_CROSSED_SHARE ? 0 : crossed }
+  }
+
+  /** Ranks that no choice has flattered: each half of the held-out seeds is ranked by what the other half chooses. */
+  fairRanks(): Ranks {
+    const pieces = [0, 1].flatMap((half) => {
+      const choice = this.choose(this.weights.map((weight, i) => (i % 2 === half ? 0 : weight)))
+      let before = 0
+      return this.trials.map((trial) => {
+        const { above, level, weights, others } = ranksOf(trial, scoresOf(trial, choice))
+        const own = Int32Array.from(weights.keys()).filter((i) => (before + i) % 2 === half)
+        before += weights.length
+        return { above: taken(above, own), level: taken(level, own), weights: taken(weights, own), others }
+      })
+    })
+    return joinRanks(pieces)
+  }
+}
+
+function bestOf(candidates: Float64Array[], weights: Float64Array): number {
+  const means = candidates.map((worth) => weightedMoments(worth, weights).mean)
+  return means.indexOf(Math.max(...means))
+}
+
+/** By how many standard errors one candidate beats another on the same seeds. */
+function lead(one: Float64Array, other: Float64Array, weights: Float64Array): number {
+  const { mean, variance } = weightedMoments(mixed([one, other], [1, -1]), weights)
+  const seeds = sum(weights) ** 2 / sum(weights.map((weight) => weight * weight))
+  // As if one more seed had differed a little, so that a few seeds cannot be sure of anything.
+  return mean / Math.sqrt((variance + LEAST_SQUARED_DIFFERENCE / seeds) / seeds)
+}
+
+/** A share for each candidate. Those that tie with the best, within noise, keep their prior's. */
+function beliefs(candidates: Float64Array[], prior: number[], weights: Float64Array): number[] {
+  const best = candidates[bestOf(candidates, weights)]
+  const raw = candidates.map((worth, i) => prior[i] * Math.exp(-SHARPNESS * lead(best, worth, weights) ** 2))
+  const total = raw.reduce((a, b) => a + b)
+  return raw.map((belief) => belief / total)
+}

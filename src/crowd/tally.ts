@@ -1,0 +1,49 @@
+import { integersAt, kernels, Region } from '../kernels/memory.js'
+import type { Series, TextSeries } from '../table/series.js'
+
+/** `work`, done once for each series. The sample's series serve every audience of a run. */
+export function perSeries<Kind extends Series, Result>(work: (series: Kind) => Result): (series: Kind) => Result {
+  const known = new WeakMap<Kind, Result>()
+  return (series) => known.get(series) ?? (known.set(series, work(series)).get(series) as Result)
+}
+
+/** How many rows have each label. */
+export const labelCounts = perSeries(({ codes, labels }: TextSeries): Int32Array => {
+  const counts = new Int32Array(labels.length + 1)
+  for (let i = 0; i < codes.length; i++) counts[codes[i] + 1]++
+  return counts.subarray(1)
+})
+
+/** How many items each row's list has. */
+export const listLengths = perSeries((series: Series): Float64Array => {
+  const offsets = series.offsets as Int32Array
+  const lengths = new Float64Array(offsets.length - 1)
+  for (let row = 0; row < lengths.length; row++) lengths[row] = offsets[row + 1] - offsets[row]
+  return lengths
+})
+
+/** A label's code in an encoded series, whose labels are sorted, or -1. */
+export function codeOf({ labels }: TextSeries, label: string): number {
+  let low = 0
+  for (let high = labels.length; low < high; ) {
+    const middle = (low + high) >>> 1
+    if (labels[middle] < label) low = middle + 1
+    else high = middle
+  }
+  return labels[low] === label ? low : -1
+}
+
+const scratch = { values: new Region(), edges: new Region() }
+
+/** For each value, how many of the ascending `edges` are below it; one more than all of them if it is missing. */
+export function binsOf(values: Float64Array, edges: Float64Array): Int32Array {
+  const at = scratch.values.hold(values)
+  kernels.toBins(at, values.length, scratch.edges.hold(edges), edges.length, at)
+  return integersAt(at, values.length).slice()
+}
+
+export function sum(values: Float64Array): number {
+  let total = 0
+  for (let i = 0; i < values.length; i++) total += values[i]
+  return total
+}
