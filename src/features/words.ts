@@ -12,12 +12,11 @@ const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u
 let segmenter: Intl.Segmenter | undefined
 let jieba: Jieba | undefined
 
-function segmented(text: string): string[] {
-  if (ONE_WORD.test(text)) return [text]
-  if (!LETTER_OR_DIGIT.test(text)) return []
+function addSegmented(text: string, words: string[]): void {
+  if (!LETTER_OR_DIGIT.test(text)) return
   // The machine's own locale must have no say.
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' })
-  return Array.from(segmenter.segment(text), ({ segment }) => segment).filter((word) => LETTER_OR_DIGIT.test(word))
+  for (const { segment } of segmenter.segment(text)) if (LETTER_OR_DIGIT.test(segment)) words.push(segment)
 }
 
 /** The dictionary takes a fifth of a second to load, so that waits for the first Chinese character. */
@@ -30,13 +29,20 @@ function chineseWords(text: string): string[] {
 }
 
 /** Japanese shares Chinese characters, and is told by its kana. */
-function wordsOfPhrase(phrase: string): string[] {
-  if (!CHINESE.test(phrase) || KANA.test(phrase)) return segmented(phrase)
-  return phrase.split(CHINESE).flatMap((run, i) => (i % 2 ? chineseWords(run) : segmented(run)))
+function addWords(phrase: string, words: string[]): void {
+  const runs = KANA.test(phrase) ? [phrase] : phrase.split(CHINESE)
+  runs.forEach((run, i) => {
+    if (i % 2) words.push(...chineseWords(run))
+    else if (ONE_WORD.test(run)) words.push(run)
+    else addSegmented(run, words)
+  })
 }
 
 /** The words of a text, in lower case and with full-width letters and curly apostrophes made plain. */
 export function wordsOf(text: string): string[] {
   const plain = text.normalize('NFKC').toLowerCase().replaceAll('’', "'")
-  return ONE_WORD.test(plain) ? [plain] : (plain.match(PHRASES) ?? []).flatMap(wordsOfPhrase)
+  if (ONE_WORD.test(plain)) return [plain]
+  const words: string[] = []
+  for (const phrase of plain.match(PHRASES) ?? []) addWords(phrase, words)
+  return words
 }
