@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=lookalike.schema.json
 # Recommendation: the films nearest to the taste of someone who liked one comedy and one science fiction film.
 #   lookalike expand --config configs/films.yaml
 base: ../data-samples/films/films.csv

@@ -1,7 +1,4 @@
-import { resolve } from 'node:path'
 import type { Table } from 'apache-arrow'
-import { checkedConfig, readConfig } from '../config/load.js'
-import type { Config } from '../config/schema.js'
 import { GuardError, InputError, LockError, LookalikeError } from '../errors.js'
 import type { Hooks } from '../run.js'
 import type { CallOptions } from './options.js'
@@ -40,11 +37,6 @@ const ERRORS_BY_CODE: Record<number, new (message: string) => LookalikeError> = 
 /** The error of the class that goes with an exit code. */
 export function errorOf(message: string, exitCode: number): LookalikeError {
   return new (ERRORS_BY_CODE[exitCode] ?? LookalikeError)(message)
-}
-
-export async function layersOf({ config, ...given }: Given): Promise<Config[]> {
-  const own = checkedConfig(given, process.cwd(), 'The options')
-  return config === undefined ? [own] : [await readConfig(resolve(String(config))), own]
 }
 
 /** Parts a call's options into those that a config could hold and the hooks, and runs `work` with them. */

@@ -1,14 +1,59 @@
-import { planOf } from '../config/plan.js'
-import { type ExpandResult, expandPlan } from '../expand.js'
-import { call, errorOf, layersOf } from './call.js'
+import type { Table } from 'apache-arrow'
+import { layersOf } from '../config/load.js'
+import { type Plan, planOf } from '../config/plan.js'
+import type { ExpandResult, Manifest } from '../deliver/records.js'
+import { InputError } from '../errors.js'
+import { choosePlan, expandPlan } from '../expand.js'
+import type { Hooks } from '../run.js'
+import { call, errorOf } from './call.js'
 import type { ExpandOptions } from './options.js'
 
-/** Finds the users most like each seed, and publishes them. */
-export function expand(options: ExpandOptions): Promise<ExpandResult> {
-  return call(options, async (given, hooks) => {
-    const result = await expandPlan(planOf(await layersOf(given), process.cwd()), hooks)
-    const failed = result.audiences.filter((each) => each.status === 'failed')
-    if (failed.length < result.audiences.length) return result
-    throw errorOf(failed.map(({ error }) => error).join('\n'), result.exit_code)
+/** An audience that was returned and not published. */
+export interface Chosen {
+  status: 'chosen'
+  name: string
+  /** Best first, with the columns of audience.csv: the id, `rank`, `score`, `tier` if there are tiers, then `columns`. */
+  audience: Table
+  /** The users held back, if `control` was set. */
+  control?: Table
+  /** As manifest.json, but without files. */
+  manifest: Manifest
+}
+
+async function chooseTables(plan: Plan, hooks: Hooks): Promise<ExpandResult<Chosen>> {
+  const { exit_code, audiences } = await choosePlan(plan, hooks)
+  const { arrowTable } = await import('../deliver/arrow.js')
+  return {
+    exit_code,
+    audiences: audiences.map((each) => {
+      if (each.status === 'failed') return each
+      const { status, name, audience, control, manifest } = each
+      return { status, name, audience: arrowTable(audience), control: control && arrowTable(control), manifest }
+    }),
+  }
+}
+
+/**
+ * Finds the users most like each seed, and publishes them under `out`.
+ * One audience's failure does not stop the others: it is listed with the status `failed`.
+ * @throws InputError, GuardError or LockError if no audience succeeds.
+ * @example await expand({ base: 'users.parquet', seed: 'buyers.csv', n: '1%' })
+ */
+export function expand(options: ExpandOptions & { publish?: true }): Promise<ExpandResult>
+/**
+ * Finds the users most like each seed, and returns them as Arrow tables. It writes nothing under `out`.
+ * One audience's failure does not stop the others: it is listed with the status `failed`.
+ * @throws InputError or GuardError if no audience succeeds.
+ * @example const { audiences } = await expand({ base: users, seed: buyers, n: 1000, publish: false })
+ */
+export function expand(options: ExpandOptions & { publish: false }): Promise<ExpandResult<Chosen>>
+export function expand(options: ExpandOptions): Promise<ExpandResult | ExpandResult<Chosen>> {
+  return call(options, async ({ publish = true, ...given }, hooks) => {
+    if (typeof publish !== 'boolean') throw new InputError('`publish` must be true or false.')
+    const plan = planOf(await layersOf(given, process.cwd()), process.cwd())
+    const result = await (publish ? expandPlan : chooseTables)(plan, hooks)
+    const errors = result.audiences.flatMap((each) => (each.status === 'failed' ? [each.error] : []))
+    if (errors.length < result.audiences.length) return result
+    throw errorOf([...new Set(errors)].join('\n'), result.exit_code)
   })
 }

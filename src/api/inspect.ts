@@ -1,6 +1,7 @@
+import { layersOf } from '../config/load.js'
 import { baseOptionsOf } from '../config/plan.js'
 import type { Inspection } from '../inspect/inspection.js'
-import { call, layersOf } from './call.js'
+import { call } from './call.js'
 import type { InspectOptions } from './options.js'
 
 /**
@@ -11,6 +12,6 @@ import type { InspectOptions } from './options.js'
 export function inspect(options: InspectOptions): Promise<Inspection> {
   return call(options, async (given, hooks) => {
     const { inspectBase } = await import('../inspect/inspect.js')
-    return inspectBase(baseOptionsOf(await layersOf(given)), hooks)
+    return inspectBase(baseOptionsOf(await layersOf(given, process.cwd())), hooks)
   })
 }

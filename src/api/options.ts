@@ -149,8 +149,6 @@ export interface ExpandOptions extends TableOptions, AudienceSettings {
   seed?: OneOrMore<TableInput | ListInput>
   /** Audiences with names and settings of their own. */
   audiences?: readonly AudienceOptions[]
-  /** `false` returns the audiences as Arrow tables, and writes nothing. @default true */
-  publish?: boolean
   /** Where runs are published. @default 'out' */
   out?: string
   /** @default 'learned' */
