@@ -12,7 +12,7 @@ const USERS = `
   FROM range(160000)`
 const SEED = `SELECT user_id FROM (${USERS}) WHERE age < 30 AND spend > 700 AND hash(user_id) % 10 = 0`
 
-describe.each(['mean'])('under %s', (method) => {
+describe.each(['mean', 'learned'])('under %s', (method) => {
   test('the audience file is the same whatever the threads, row order, codec, files or other audiences', async () => {
     const space = workspace()
     await space.parquet('seed.parquet', SEED)
