@@ -14,7 +14,7 @@ const flags: Flags = {
 }
 
 function describe({ id, reason, score, published_score, baseline, contributions }: UserExplanation): string {
-  const title = `${clip(id)}: ${reason}`
+  const title = `${clip(id, 200)}: ${reason}`
   if (score === null || baseline === null) return title
   const raised = contributions.filter(({ contribution }) => contribution > 0).slice(0, LISTED_PER_SIDE)
   const lowered = contributions.filter(({ contribution }) => contribution < 0).slice(0, LISTED_PER_SIDE)

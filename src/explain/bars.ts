@@ -1,9 +1,12 @@
+import { type ExclusionList, listOpener } from '../audience/exclusions.js'
+import { Screen } from '../audience/screen.js'
 import { openSeed } from '../audience/seed.js'
 import { InputError, messageOf } from '../errors.js'
 import type { Run } from '../run.js'
 import type { Users } from '../scan/gather.js'
 import { IdIndex } from '../table/id-index.js'
 import type { Base } from '../table/open-base.js'
+import { hasRow, type RowSet } from '../table/row-set.js'
 import { hasChanged, type PastRun } from './past-run.js'
 import type { Bar } from './standing.js'
 
@@ -14,26 +17,60 @@ interface Inquiry {
   past: PastRun
   base: Base
   users: Users
+  screen: Screen
   run: Run
+}
+
+/** Filters and lists see a picture's path, where the scan sees its vector. */
+function screened({ table, id }: Base): Base {
+  return { table: table.stored ?? table, id }
+}
+
+function among(set: RowSet | undefined, { rows }: Users): Test {
+  return (position) => set !== undefined && hasRow(set, rows[position])
 }
 
 async function inSeed({ past: { options, manifest }, base, users, run }: Inquiry): Promise<Test> {
   if (options.include_seed) return () => false
-  const { ids, table } = await openSeed(options, base.id, { ...options, audiences: [] }, run)
+  const { ids, table } = await openSeed(options, { base: base.table, id: base.id, local: screened(base) }, options, run)
   if (hasChanged(manifest, 'seed', table.inputs))
     run.warnings.push({ code: 'seed_changed', message: `The seed ${table.name} has changed since the run.` })
   const index = new IdIndex(ids)
   return (position) => index.find(users.ids, position) >= 0
 }
 
-const TESTS: [Bar, (inquiry: Inquiry) => Promise<Test>][] = [['seed', inSeed]]
+async function onAList({ past: { options, manifest }, base, users, screen, run }: Inquiry): Promise<Test> {
+  const open = listOpener({ base: base.table, id: base.id }, options, run)
+  const lists: ExclusionList[] = []
+  for (const source of options.exclude) lists.push(await open(source))
+  if (
+    hasChanged(
+      manifest,
+      'exclude',
+      lists.flatMap(({ table }) => table.inputs),
+    )
+  )
+    run.warnings.push({ code: 'exclusions_changed', message: 'An exclusion list has changed since the run.' })
+  return among((await screen.barsOf({ ...options, where: [] }, lists)).excluded, users)
+}
+
+async function filteredOut({ past: { options }, users, screen }: Inquiry): Promise<Test> {
+  return among((await screen.barsOf({ ...options, exclude: [] })).filtered, users)
+}
+
+const TESTS: [Bar, (inquiry: Inquiry) => Promise<Test>][] = [
+  ['seed', inSeed],
+  ['excluded', onAList],
+  ['filtered', filteredOut],
+]
 
 /** For each user, all that makes them ineligible. An input that can no longer be read gets a warning. */
 export async function barsOf(past: PastRun, base: Base, users: Users, run: Run): Promise<Bar[][]> {
   const bars = Array.from(users.rows, (): Bar[] => [])
+  const screen = new Screen(screened(base), past.options, run)
   for (const [bar, prepare] of bars.length ? TESTS : []) {
     try {
-      const holds = await prepare({ past, base, users, run })
+      const holds = await prepare({ past, base, users, screen, run })
       for (const [position, own] of bars.entries()) if (holds(position)) own.push(bar)
     } catch (error) {
       if (!(error instanceof InputError)) throw error

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AudiencePlan, Plan } from '../config/plan.js'
 import { MODEL_FORMAT_VERSION, type Model } from '../crowd/model.js'
-import { type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest } from '../deliver/manifest.js'
+import { type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest } from '../deliver/records.js'
 import { InputError } from '../errors.js'
 import type { InputFile } from '../table/table.js'
 
@@ -13,7 +13,7 @@ export interface PastRun {
   manifest: Manifest
   model: Model
   /** The run's options and its audience's, together. */
-  options: Omit<Plan, 'audiences'> & AudiencePlan
+  options: Plan & AudiencePlan
 }
 
 function readVersioned<Content>(path: string, version: number): { content: Content; sha256: string } {
@@ -45,7 +45,12 @@ export function readPastRun(path: string): PastRun {
     throw new InputError(
       `${join(folder, 'model.json')} is not the one that manifest.json lists. Run \`lookalike expand\` again.`,
     )
-  return { folder, manifest, model: model.content, options: manifest.options as unknown as PastRun['options'] }
+  return {
+    folder,
+    manifest,
+    model: model.content,
+    options: { ...manifest.options, audiences: [] } as unknown as PastRun['options'],
+  }
 }
 
 /** Whether the files of a role differ from those that the run read, by their sizes and times. */

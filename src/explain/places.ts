@@ -1,12 +1,14 @@
 import { join } from 'node:path'
 import { SCORE_UNITS } from '../crowd/model.js'
+import { withoutGuard } from '../deliver/csv.js'
 import { encode } from '../features/encode.js'
 import type { Run } from '../run.js'
 import { gather } from '../scan/gather.js'
 import { naturalReading } from '../table/collector.js'
 import { IdIndex } from '../table/id-index.js'
-import { type Ids, idCount } from '../table/ids.js'
+import { type Ids, idCount, idText } from '../table/ids.js'
 import { openTable } from '../table/open.js'
+import { parseIds } from '../table/parquet/id-decoder.js'
 import { type NumberSeries, seriesOf } from '../table/series.js'
 import type { PastRun } from './past-run.js'
 
@@ -25,14 +27,14 @@ export interface Places {
   cut?: number
 }
 
-const FILES = { delivered: 'audience', control: 'control' }
+const APOSTROPHE = 0x27
 
 /** Looks users up in the run's own files, which say what happened whatever has become of the base. */
 export async function findPlaces({ folder, manifest, options }: PastRun, wanted: Ids, run: Run): Promise<Places> {
   const places: Places = { found: new Map() }
   const index = new IdIndex(wanted)
   for (const status of ['delivered', 'control'] as const) {
-    const name = `${FILES[status]}.${options.format}`
+    const name = status === 'control' ? 'control.csv' : `audience.${options.format}`
     if (!manifest.files[name]?.rows) continue
     const table = await openTable(join(folder, name), { option: "the run's folder" }, run)
     const [id, ...figures] = table.columns.slice(0, 3)
@@ -43,7 +45,8 @@ export async function findPlaces({ folder, manifest, options }: PastRun, wanted:
     )
     const unitsAt = (row: number): number => Math.round(scores[row] * SCORE_UNITS)
     for (let row = 0; row < idCount(ids); row++) {
-      const position = index.find(ids, row)
+      const isGuarded = name.endsWith('.csv') && ids.text[ids.offsets[row]] === APOSTROPHE
+      const position = isGuarded ? index.find(parseIds([withoutGuard(idText(ids, row))]), 0) : index.find(ids, row)
       if (position >= 0) places.found.set(position, { status, rank: ranks[row], score: unitsAt(row) })
     }
     places.cut = Math.min(places.cut ?? Number.POSITIVE_INFINITY, unitsAt(scores.length - 1))

@@ -1,4 +1,4 @@
-import { scoreFloor } from '../audience/sizes.js'
+import { scoreFloor, tierEnds } from '../audience/sizes.js'
 import { SCORE_UNITS } from '../crowd/model.js'
 import { countOf, formatCount } from '../wording.js'
 import type { PastRun } from './past-run.js'
@@ -25,7 +25,8 @@ const BAR_WORDS = { seed: 'in the seed', excluded: 'on an exclusion list', filte
 
 function outOfReach({ score = 0, cut }: Evidence, { options, manifest }: PastRun): string | undefined {
   if (score < scoreFloor(options)) return `below --min-score, which is ${options.min_score}`
-  const isShort = manifest.warnings.some(({ code }) => code === 'short_audience')
+  const { audience, control, eligible } = manifest.counts
+  const isShort = audience + control < Math.max(...tierEnds(options, eligible))
   if (cut === undefined || isShort || score > cut) return undefined
   return score < cut
     ? `below the cut, which is at ${formatScore(cut)}`
@@ -52,6 +53,12 @@ export function standingOf(evidence: Evidence, past: PastRun): { status: Status;
   if (bars.length) return out(bars[0], bars.map((bar) => BAR_WORDS[bar]).join(', and '))
   const shortfall = outOfReach(evidence, past)
   if (shortfall) return out('below_cut', shortfall)
+  if (past.manifest.counts.held_for_others) {
+    const held = "held back in the control group of another of the run's audiences"
+    return past.options.disjoint
+      ? out('other_audience', `a better fit for another audience, or ${held}`)
+      : out('control', held)
+  }
   if (past.options.disjoint) return out('other_audience', 'another audience of the run fits better, under --disjoint')
   return out('unknown', 'the score is high enough, so the cause lay in the inputs as the run saw them')
 }
