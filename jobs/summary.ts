@@ -1,24 +1,94 @@
-import { dirname, join, relative } from 'node:path'
-import type { Published } from '../src/deliver/deliver.js'
-import type { ExpandResult } from '../src/expand.js'
+import { basename, dirname, join, relative } from 'node:path'
+import type { ExpandResult, Manifest, Published } from '../src/deliver/records.js'
+import { formatShare } from '../src/deliver/report/shares.js'
+import {
+  deliveredLift,
+  formatInterval,
+  formatLift,
+  type Lift,
+  topLift,
+  verdictOf,
+} from '../src/deliver/report/verdict.js'
 import { countOf, formatCount } from '../src/wording.js'
 
-function summaryOf({ name, folder, manifest }: Published, from: string): string {
-  const { counts, seed, features, ignored, files } = manifest
+const LISTED_TRAITS = 3
+const LABEL_CHARACTERS = 9
+
+function liftLines({ quality, counts }: Manifest): string[] {
+  if (!quality) return []
+  const line = ({ lift, low, high }: Lift, where: string): string =>
+    `${formatLift(lift)}× ${where} (${formatInterval(low, high)})`
+  return [
+    ...(counts.audience ? [line(deliveredLift(quality), 'at this size')] : []),
+    line(topLift(quality), 'in the top tenth'),
+  ]
+}
+
+function traitLines({ traits }: Manifest): string[] {
+  return traits.slice(0, LISTED_TRAITS).map(({ trait, seed, base }) => {
+    const shares = [
+      seed !== null && `${formatShare(seed)} of the seed`,
+      base !== null && `${formatShare(base)} of the base`,
+    ]
+    return shares.some(Boolean) ? `${trait} (${shares.filter(Boolean).join(', ')})` : trait
+  })
+}
+
+/** The lines about options that the run may not have had. */
+function deliveryLines({ counts, tiers, exclusions, turnover, platforms }: Manifest): Record<string, string[]> {
+  return {
+    Tiers: tiers.length > 1 ? [`${tiers.map(({ audience }) => formatCount(audience)).join(' + ')} users`] : [],
+    Control: counts.control ? [`${countOf(counts.control, 'user')} held back`] : [],
+    Filtered: counts.filtered ? [`${countOf(counts.filtered, 'user')} turned away by --where`] : [],
+    Excluded: exclusions.map(({ path, rows, matches, matched_on }) => {
+      const on = matched_on.length ? `, on ${matched_on.join(', ')}` : ''
+      return `${basename(path)}: its ${countOf(rows, 'row')} matched ${countOf(matches, 'user')}${on}`
+    }),
+    Turnover: turnover
+      ? [(['added', 'removed', 'kept'] as const).map((key) => `${formatCount(turnover[key])} ${key}`).join(', ')]
+      : [],
+    Uploads: Object.entries(platforms).map(
+      ([name, upload]) =>
+        `${name}: ${countOf(upload.users, 'user')}${upload.removed ? `, and ${formatCount(upload.removed)} to remove` : ''}`,
+    ),
+  }
+}
+
+function seedLine({ seed, counts }: Manifest): string {
+  const found = formatCount(counts.seed_found)
+  return seed.way === 'list'
+    ? `a list, matched on ${seed.matched_on}; ${found} of ${formatCount(counts.seed_rows)} found in the base`
+    : `a tag table of ${countOf(counts.seed_rows, 'row')}; ${found} found in the base`
+}
+
+function featuresLine({ features, ignored }: Manifest): string {
+  const left = Object.keys(ignored).length
+  return `${countOf(Object.keys(features).length, 'column')}${left ? `; ${left} left out (see report.html)` : ''}`
+}
+
+function filesLine({ folder, manifest }: Published, from: string): string {
   const latest = join(dirname(folder), 'latest')
   const nearby = relative(from, latest)
-  const found = formatCount(counts.seed_found)
-  const left = Object.keys(ignored)
-  const lines = {
-    Seed:
-      seed.way === 'list'
-        ? `a list, matched on ${seed.matched_on}; ${found} of ${formatCount(counts.seed_rows)} found in the base`
-        : `a tag table of ${countOf(counts.seed_rows, 'row')}; ${found} found in the base`,
-    Features: `${countOf(Object.keys(features).length, 'column')}${left.length ? `; ${left.length} left out (see manifest.json)` : ''}`,
-    Files: `${nearby.startsWith('..') ? latest : nearby}/ (${[...Object.keys(files), 'manifest.json'].join(', ')})`,
+  const names = new Set([...Object.keys(manifest.files), 'manifest.json'].map((name) => name.replace(/\/.*/, '/')))
+  return `${nearby.startsWith('..') ? latest : nearby}/ (${[...names].join(', ')})`
+}
+
+function summaryOf(published: Published, from: string): string {
+  const { name, manifest } = published
+  const parts = {
+    Verdict: [verdictOf(manifest).headline],
+    Lift: liftLines(manifest),
+    Traits: traitLines(manifest),
+    Seed: [seedLine(manifest)],
+    Features: [featuresLine(manifest)],
+    ...deliveryLines(manifest),
+    Files: [filesLine(published, from)],
   }
-  const title = `${name}: ${countOf(counts.audience, 'user')}, of ${formatCount(counts.eligible)} eligible`
-  return [title, ...Object.entries(lines).map(([label, text]) => `  ${label.padEnd(9)} ${text}`)].join('\n')
+  const lines = Object.entries(parts).flatMap(([label, texts]) =>
+    texts.map((text, i) => `  ${(i ? '' : label).padEnd(LABEL_CHARACTERS)} ${text}`),
+  )
+  const { audience, eligible } = manifest.counts
+  return [`${name}: ${countOf(audience, 'user')}, of ${formatCount(eligible)} eligible`, ...lines].join('\n')
 }
 
 /** Warnings and errors go to stderr, and the summary to stdout. Paths are shown as seen from the folder `from`. */

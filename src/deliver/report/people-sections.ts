@@ -1,5 +1,5 @@
 import { formatCount } from '../../wording.js'
-import type { Manifest } from '../manifest.js'
+import type { Manifest } from '../records.js'
 import { sumOf } from './columns.js'
 import { type Content, type Html, html } from './html.js'
 import type { Portrait } from './portrait.js'

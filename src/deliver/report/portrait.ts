@@ -52,7 +52,11 @@ function portraitOf(audience: Audience, members: Members, comparer: (feature: Fe
   const shown = open.filter((feature) => shapeOf(feature) !== 'vector')
   const compare: Compare = (seeds, users) =>
     shown.map((feature) =>
-      comparer(feature)(seriesOf(seeds.frame, feature.column), seriesOf(users.frame, feature.column)),
+      comparer(feature)(
+        seriesOf(seeds.frame, feature.column),
+        seriesOf(users.frame, feature.column),
+        crowd.ignoredTags.get(feature.column),
+      ),
     )
   const totals = { seed: seed.rows, audience: members.rows, base: study.profile.rows.length }
   const comparisons = compare(seed, members)

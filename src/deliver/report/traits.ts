@@ -82,7 +82,7 @@ function bestOf(findings: Finding[], totals: Counts, most: number): Record<keyof
 
 function traitOf({ comparison, group, span }: Finding): Trait {
   const { column } = comparison.feature
-  const name = clip(column.replaceAll('_', ' '), 60)
+  const name = clip(column.replaceAll('_', ' '), 36)
   const { seed, audience, base } = group
   const range = span && comparison.span?.(...span)
   const value = range ?? (group === comparison.missing ? group.label : comparison.spell(group.label))
