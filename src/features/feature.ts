@@ -26,6 +26,8 @@ export interface Feature {
   boost?: Record<string, number>
   /** It names, identifies or says something sensitive of a person, so its values are never shown. */
   personal?: true
+  /** The config gives its kind, so no guard may drop it. */
+  listed?: true
 }
 
 /** The items of one cell. */
