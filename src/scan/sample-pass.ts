@@ -92,8 +92,9 @@ export async function sampleJob(
 }
 
 /** The positions of the sample, and then of each seed's users, all in hash order. */
-function sortOut(ids: Ids, seeds: Ids[], ceiling: number): Int32Array[] {
-  const order = hashOrder(ids)
+function sortOut({ ids, rows }: Shortlist, seeds: Ids[], ceiling: number): Int32Array[] {
+  // The rows of a repeated id go by their place in the table, not by which thread found them.
+  const order = hashOrder(ids, rows)
   const highs = new Int32Array(order.length)
   for (let i = 0; i < order.length; i++) highs[i] = ids.hashes[2 * order[i] + 1]
   const members = (seed: Ids): Int32Array => {
@@ -122,7 +123,7 @@ export interface Sampled {
 }
 
 /** Gathers the sample and the seeds from a shortlist that includes them all. */
-export async function gatherShortlist(
+async function gatherShortlist(
   table: Table,
   shortlist: Shortlist,
   readings: Reading[],
@@ -130,7 +131,7 @@ export async function gatherShortlist(
   baseRows: number,
   run: Run,
 ): Promise<Sampled> {
-  const groups = sortOut(shortlist.ids, seeds, sampleCeiling(baseRows)).map((positions) => ({
+  const groups = sortOut(shortlist, seeds, sampleCeiling(baseRows)).map((positions) => ({
     rows: taken(shortlist.rows, positions),
     ids: takeIds(shortlist.ids, positions),
   }))

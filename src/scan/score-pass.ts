@@ -1,21 +1,18 @@
 import type { Profile } from '../crowd/method.js'
 import { scoreOf } from '../crowd/model.js'
-import { BadRow } from '../errors.js'
 import { Arena } from '../kernels/memory.js'
 import { sortedPositions } from '../kernels/sort.js'
 import type { Run } from '../run.js'
 import { joined } from '../table/arrays.js'
-import { inColumn } from '../table/bad-values.js'
 import type { Base } from '../table/open-base.js'
 import { PartReader } from '../table/parquet/part-reader.js'
-import { type Column, findColumn, placeOf } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { Candidates } from './candidates.js'
 import { Contest, type Entry } from './contest.js'
-import { feedOf } from './feed.js'
 import { frameFits, Scorer } from './scorer.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
 import { type Ranking, ranked } from './top-n.js'
+import { scoredWindows } from './windows.js'
 
 interface ScoreInput extends Base {
   slices: Slice[]
@@ -25,28 +22,21 @@ interface ScoreInput extends Base {
 
 async function scoreSlice(
   { table, id }: Base,
-  { part, from, to }: Slice,
+  slice: Slice,
   scorer: Scorer,
   candidates: Candidates,
   work: Work,
 ): Promise<void> {
+  const { part, to } = slice
   const arena = new Arena()
-  let row = from
   try {
     const reader = new PartReader(table, part, arena)
     const idReader = reader.values(id)
-    const columns = scorer.terms.map(({ feature }) => findColumn(table, feature.column) as Column)
-    const feeds = scorer.terms.map((term, i) => feedOf(term, columns[i], reader, from, arena))
-    while (row < to) {
-      const count = Math.min(scorer.windowRows, to - row)
-      scorer.score(count, (i) => inColumn(table, [part], columns[i].name, () => feeds[i](count)))
+    for (const [row, count] of scoredWindows(table, slice, reader, scorer, arena)) {
       candidates.sift(part.firstRow + row, count)
-      row += count
-      if (row === to || candidates.isFull) candidates.settle(idReader, part.firstRow)
+      if (row + count === to || candidates.isFull) candidates.settle(idReader, part.firstRow)
       await work.advance(count)
     }
-  } catch (error) {
-    throw error instanceof BadRow ? error.at(placeOf(table, part.firstRow + row + error.position)) : error
   } finally {
     arena.free()
   }
@@ -61,10 +51,7 @@ export async function scoreJob(input: ScoreInput, work: Work): Promise<Ranking[]
       arena,
     )
     const candidates = new Candidates(input.entries, input.disjoint, scorer, arena)
-    for (const slice of work.claim(input.slices)) {
-      await scoreSlice(input, slice, scorer, candidates, work)
-      for (const { maker } of scorer.terms) maker.trim()
-    }
+    for (const slice of work.claim(input.slices)) await scoreSlice(input, slice, scorer, candidates, work)
     return candidates.tops.map((top) => top.pieces)
   } finally {
     arena.free()

@@ -19,7 +19,9 @@ export class Scorer {
   private readonly models: Model[]
   private readonly sums: Sums
   private readonly crosses: Crosses
-  private readonly inverseNorms: Address
+  readonly method: string
+  /** 1 / norm for each row of the window, and NaN for a zero vector. */
+  readonly inverseNorms: Address
   private readonly allFits: Address
 
   constructor(models: Model[], arena: Arena) {
@@ -28,6 +30,7 @@ export class Scorer {
     const rowBytes = Math.max(stride, ...features.map((feature) => 8 * (feature.length ?? 1)))
     this.windowRows = Math.min(Math.max(Math.floor(WINDOW_BYTES / rowBytes) & ~1, WINDOW_ROWS.fewest), WINDOW_ROWS.most)
     this.models = models
+    this.method = models[0].method
     this.sums = new Sums(stride, this.windowRows, arena)
     this.crosses = new Crosses(models, this.windowRows, arena)
     this.inverseNorms = arena.region().reserve(this.windowRows * 8)
@@ -56,10 +59,11 @@ export class Scorer {
     return this.sums
   }
 
-  /** Works out every model's fits for a window. */
-  score(rows: number, cellsOf: (term: number) => Cells): void {
+  /** Works out every model's fits for a window. `storedNorms` writes the inverse norms, where the base has them. */
+  score(rows: number, cellsOf: (term: number) => Cells, storedNorms?: (rows: number, out: Address) => void): void {
     const { at, stride } = this.sum(rows, cellsOf)
-    kernels.inverseNorms(at, stride, rows, this.models[0].damping, this.inverseNorms)
+    if (storedNorms) storedNorms(rows, this.inverseNorms)
+    else kernels.inverseNorms(at, stride, rows, this.models[0].damping, this.inverseNorms)
     let lane = 1
     this.models.forEach(({ personas, product }, model) => {
       const fits = this.fitsOf(model)

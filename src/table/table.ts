@@ -1,5 +1,6 @@
 import type { CompressionCodec, ParquetType } from 'hyparquet'
 import { InputError, quote } from '../errors.js'
+import type { Preparation } from './prepared.js'
 
 export type ValueType =
   'text' | 'binary' | 'uuid' | 'boolean' | 'integer' | 'float' | 'decimal' | 'date' | 'timestamp' | 'time'
@@ -76,6 +77,9 @@ export interface Table {
   inputs: InputFile[]
   /** Where pictures have become vectors: the same rows, with their paths. */
   stored?: Table
+  /** What a prepared base's footer says of it: as it is written, and once the base is opened. */
+  note?: string
+  prepared?: Preparation
 }
 
 /** Names that differ only in letter case, spacing or underscores are one column. */

@@ -99,6 +99,11 @@ export class PartReader {
     return 'constant' in source ? this.constant(source.constant) : this.rowNumbers()
   }
 
+  /** A stored column that the table does not list, by its position in the file. */
+  at(position: number, name: string): Reader {
+    return this.stored((this.part.sources[position] as { chunk: Chunk }).chunk, name)
+  }
+
   /** A map's values. */
   weights(column: string): Reader {
     const source = this.sourceOf(column)

@@ -1,0 +1,53 @@
+import { BadRow } from '../errors.js'
+import type { Arena } from '../kernels/memory.js'
+import { inColumn } from '../table/bad-values.js'
+import { numberDecoder, SlabDecoder, TextCells } from '../table/parquet/decoders.js'
+import type { PartReader } from '../table/parquet/part-reader.js'
+import { type Column, findColumn, placeOf, type Table } from '../table/table.js'
+import { VERSION } from '../version.js'
+import { feedOf } from './feed.js'
+import type { Scorer } from './scorer.js'
+import type { Slice } from './slices.js'
+
+/** Copies the next rows of a prepared base's column of inverse norms to where the scorer wants them. */
+function normFeed(
+  position: number,
+  reader: PartReader,
+  from: number,
+  arena: Arena,
+): (rows: number, out: number) => void {
+  const norms = reader.at(position, 'norms')
+  const decoder = new SlabDecoder(numberDecoder(arena.own(new TextCells(8, () => Number.NaN))), arena, 'all')
+  norms.skip(from)
+  return (rows, out) => {
+    let at = out
+    norms.read(rows, (slab) => {
+      decoder.decode(slab, slab.indices, slab.count, at)
+      at += 8 * slab.count
+    })
+  }
+}
+
+/** Scores a slice a window at a time. After each it yields the window's first row within the part, and its size. */
+export function* scoredWindows(
+  table: Table,
+  { part, from, to }: Slice,
+  reader: PartReader,
+  scorer: Scorer,
+  arena: Arena,
+): Generator<[number, number]> {
+  const columns = scorer.terms.map(({ feature }) => findColumn(table, feature.column) as Column)
+  const feeds = scorer.terms.map((term, i) => feedOf(term, columns[i], reader, from, arena))
+  const stored = table.prepared?.version === VERSION ? table.prepared.norms[scorer.method] : undefined
+  const norms = stored === undefined ? undefined : normFeed(stored, reader, from, arena)
+  for (let row = from; row < to; row += scorer.windowRows) {
+    const count = Math.min(scorer.windowRows, to - row)
+    try {
+      scorer.score(count, (i) => inColumn(table, [part], columns[i].name, () => feeds[i](count)), norms)
+    } catch (error) {
+      throw error instanceof BadRow ? error.at(placeOf(table, part.firstRow + row + error.position)) : error
+    }
+    yield [row, count]
+  }
+  for (const { maker } of scorer.terms) maker.trim()
+}
