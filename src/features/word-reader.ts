@@ -10,6 +10,7 @@ import type { Feature } from './feature.js'
 import { wordsOf } from './words.js'
 
 const CHUNKS_AT_A_TIME = 8192
+const CHARACTERS_AT_A_TIME = 1 << 18
 const MOST_REMEMBERED_CHUNKS = 1 << 19
 
 const scratch = { texts: new Region(), cells: new Region(), chunks: new Region(), ends: new Region() }
@@ -46,8 +47,9 @@ export class WordReader {
   }
 
   readTexts(texts: string[]): void {
-    for (let from = 0; from < texts.length; from += CHUNKS_AT_A_TIME) {
-      const some = texts.slice(from, from + CHUNKS_AT_A_TIME)
+    for (let from = 0, to = 0; from < texts.length; from = to) {
+      for (let size = 0; to < texts.length && size < CHARACTERS_AT_A_TIME; to++) size += 1 + texts[to].length
+      const some = texts.slice(from, to)
       const present = this.toLabel ? some.map((text) => (this.toLabel?.(text) === null ? '' : text)) : some
       this.cut(TEXT_LEAF, holdTexts(present, scratch.texts), 0, some.length)
     }
