@@ -39,6 +39,8 @@ export interface FeatureOptions {
   format?: string
   /** The decimal mark of numbers written as text. */
   decimal?: '.' | ','
+  /** Let the leak guard drop the column although it has a `kind`. */
+  guard?: boolean
   /** `tfidf` makes rare words or tags count for more. It is the default for text, and `tf` is for tags. */
   weighting?: 'tfidf' | 'tf'
   /** Multiplies single words or tags; 0 drops one. */
