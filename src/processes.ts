@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
-import { existsSync, readFileSync, readlinkSync } from 'node:fs'
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, rmSync } from 'node:fs'
 import { hostname } from 'node:os'
+import { join } from 'node:path'
 import { isSystemError } from './errors.js'
 
 const HAS_PROC = existsSync('/proc/self/stat')
@@ -35,4 +36,14 @@ export function ownerOf(name: string): { pid: number; running?: boolean } | unde
   if (place !== PLACE) return { pid: Number(pid) }
   const start = startOf(Number(pid))
   return { pid: Number(pid), running: start === started || start === '0' }
+}
+
+/** Removes what this account's killed runs left in a folder under names that begin with `prefix` and their OWNER. */
+export function removeOrphans(folder: string, prefix: string): void {
+  for (const name of readdirSync(folder)) {
+    if (!name.startsWith(prefix) || ownerOf(name)?.running !== false) continue
+    const path = join(folder, name)
+    if (lstatSync(path, { throwIfNoEntry: false })?.uid === process.getuid?.())
+      rmSync(path, { recursive: true, force: true })
+  }
 }
