@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs'
 import { availableParallelism, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Table } from 'apache-arrow'
+import { OWNER, removeOrphans } from './processes.js'
 import { Pool } from './threads/pool.js'
 
 export interface Warning {
@@ -49,7 +50,8 @@ export class Run {
   /** An unused path in a folder that only this account can read, and that is removed at the end. */
   temporaryPath(name: string): string {
     if (!this.folder) {
-      const folder = mkdtempSync(join(tmpdir(), 'lookalike-'))
+      removeOrphans(tmpdir(), 'lookalike-')
+      const folder = mkdtempSync(join(tmpdir(), `lookalike-${OWNER}-`))
       this.cleanUps.unshift(() => rmSync(folder, { recursive: true, force: true }))
       this.folder = folder
     }
