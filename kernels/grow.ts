@@ -10,10 +10,10 @@ export function chance(item: u32, salt: u32): f64 {
   return <f64>(mixed ^ (mixed >> 16)) / 4294967296.0
 }
 
-/** Lists about `share` of the rows from `from` up to `to`, works out their tallies, and returns how many they are. */
+/** Lists about `share` of the rows, works out their tallies, and returns how many they are. */
 export function drawRows(
-  from: u32,
-  to: u32,
+  rows: usize,
+  count: u32,
   share: f64,
   salt: u32,
   target: f64,
@@ -23,7 +23,8 @@ export function drawRows(
   out: usize,
 ): u32 {
   let drawn: u32 = 0
-  for (let row = from; row < to; row++) {
+  for (const stop = rows + (count << 2); rows < stop; rows += 4) {
+    const row = load<u32>(rows)
     const weight = load<f64>(weights + (row << 3))
     store<f64>(tallies + (row << 4), weight * (target - load<f64>(scores + (row << 3))))
     store<f64>(tallies + (row << 4), weight, 8)
@@ -127,45 +128,67 @@ export function bestFork(
 }
 
 /**
- * Moves the rows that answer yes to the front, keeping their order, and returns how many they are. The answer is in
- * item `slot` of each row or, where `isList`, in any item from there on.
+ * Writes the first `singles` items of each row as columns of `cells`, and fills one more column with -1. Of the other
+ * items, lists the rows that hold each entry in `holders`, from firstHolders[entry] on. That must be all zeros.
  */
-export function partRows(
-  rows: usize,
-  count: u32,
+export function toColumns(
   starts: usize,
   ends: usize,
+  rows: u32,
   indices: usize,
-  slot: u32,
-  isList: bool,
-  low: u32,
-  high: u32,
-  also: u32,
-  scratch: usize,
-): u32 {
-  let ayes: u32 = 0
-  for (let i: u32 = 0; i < count; i++) {
-    const row = load<u32>(rows + (i << 2))
-    let item = load<u32>(starts + (row << 2)) + slot
-    let yes: u32 = 0
-    if (isList) {
-      for (const end = load<u32>(ends + (row << 2)); item < end; item++)
-        yes |= <u32>(load<u32>(indices + (item << 2)) === low)
-    } else {
-      const entry = load<u32>(indices + (item << 2))
-      yes = <u32>(entry - low <= high - low) | <u32>(entry === also)
+  singles: u32,
+  entries: u32,
+  cells: usize,
+  firstHolders: usize,
+  holders: usize,
+): void {
+  const columnBytes = rows << 2
+  memory.fill(cells + singles * columnBytes, 0xff, columnBytes)
+  for (let row: u32 = 0; row < columnBytes; row += 4) {
+    let at = indices + (load<u32>(starts + row) << 2)
+    for (let slot: u32 = 0; slot < singles; slot++, at += 4) store<u32>(cells + slot * columnBytes + row, load<u32>(at))
+    for (const end = indices + (load<u32>(ends + row) << 2); at < end; at += 4) {
+      const count = firstHolders + (load<u32>(at) << 2)
+      store<u32>(count, load<u32>(count, 8) + 1, 8)
     }
-    store<u32>(rows + (ayes << 2), row)
-    store<u32>(scratch + ((i - ayes) << 2), row)
-    ayes += yes
   }
-  memory.copy(rows + (ayes << 2), scratch, (count - ayes) << 2)
-  return ayes
+  for (let at = firstHolders; at <= firstHolders + (entries << 2); at += 4)
+    store<u32>(at, load<u32>(at) + load<u32>(at, 4), 4)
+  for (let row: u32 = 0; row < columnBytes; row += 4) {
+    const end = indices + (load<u32>(ends + row) << 2)
+    for (let at = indices + ((load<u32>(starts + row) + singles) << 2); at < end; at += 4) {
+      const next = firstHolders + (load<u32>(at) << 2)
+      store<u32>(holders + (load<u32>(next, 4) << 2), row >> 2)
+      store<u32>(next, load<u32>(next, 4) + 1, 4)
+    }
+  }
 }
 
-export function raiseScores(rows: usize, count: u32, value: f64, scores: usize): void {
-  for (const stop = rows + (count << 2); rows < stop; rows += 4) {
-    const at = scores + (load<u32>(rows) << 3)
-    store<f64>(at, load<f64>(at) + value)
+export function markRows(rows: usize, count: u32, mark: i32, column: usize): void {
+  for (const stop = rows + (count << 2); rows < stop; rows += 4) store<i32>(column + (load<u32>(rows) << 2), mark)
+}
+
+/** Moves the rows whose cell is from `low` to `high`, or `also`, to the front, and returns how many they are. */
+export function partRows(rows: usize, count: u32, column: usize, low: u32, high: u32, also: u32, scratch: usize): u32 {
+  let ayes: u32 = 0
+  for (let at: u32 = 0; at < count << 2; at += 4) {
+    const row = load<u32>(rows + at)
+    const entry = load<u32>(column + (row << 2))
+    store<u32>(rows + ayes, row)
+    store<u32>(scratch + at - ayes, row)
+    ayes += (<u32>(entry - low <= high - low) | <u32>(entry === also)) << 2
   }
+  memory.copy(rows + ayes, scratch, (count << 2) - ayes)
+  return ayes >> 2
+}
+
+/** Adds `value` to the rows' scores, and returns how many of the rows are `firstOther` or later. */
+export function raiseScores(rows: usize, count: u32, value: f64, scores: usize, firstOther: u32): u32 {
+  let others: u32 = 0
+  for (const stop = rows + (count << 2); rows < stop; rows += 4) {
+    const row = load<u32>(rows)
+    store<f64>(scores + (row << 3), load<f64>(scores + (row << 3)) + value)
+    others += <u32>(row >= firstOther)
+  }
+  return others
 }

@@ -3,7 +3,7 @@ import { taken } from '../../table/arrays.js'
 import type { NumberSeries, Series } from '../../table/series.js'
 import type { Bins, Question } from '../model.js'
 import { binsOf, perSeries, sum } from '../tally.js'
-import type { Block, Coefficients, Encoder, RowWriter } from './block.js'
+import { type Block, type Coefficients, type Encoder, type RowWriter, writeOneEach } from './block.js'
 
 const MOST_EDGES = 95
 const ROWS_FOR_EDGES = 8192
@@ -101,23 +101,6 @@ function sharesOf(bins: Int32Array, entries: number): Float64Array {
   const counts = new Float64Array(entries)
   for (let i = 0; i < bins.length; i++) counts[bins[i]]++
   return counts.map((count) => count / bins.length)
-}
-
-/** Appends to each row the one entry that it has. */
-export function writeOneEach(
-  entries: Int32Array,
-  squares: Float64Array,
-  out: RowWriter,
-  at: number,
-  first: number,
-): void {
-  const { ends, indices, values, squares: norms } = out
-  for (let i = 0; i < entries.length; i++) {
-    const item = ends[at + i]++
-    indices[item] = first + entries[i]
-    values[item] = 1
-    norms[at + i] += squares[entries[i]]
-  }
 }
 
 export function numberEncoder(feature: Feature, sample: Series): Encoder {

@@ -37,7 +37,6 @@ export interface Block {
 /** Values that count for one seed alone, being too rare in the base to have a place in its covariance. */
 export interface RareBlock extends Block {
   labels: string[]
-  baseMeans: Float64Array
   variances: Float64Array
 }
 
@@ -58,3 +57,21 @@ export interface Encoder {
 export function dimensionsOf({ groups }: Block): number {
   return groups.reduce((total, size) => total + size, 0)
 }
+
+/** Appends to each row the one entry that it has. */
+export function writeOneEach(
+  entries: Int32Array,
+  squares: Float64Array,
+  out: RowWriter,
+  at: number,
+  first: number,
+): void {
+  const { ends, indices, values, squares: norms } = out
+  for (let i = 0; i < entries.length; i++) {
+    const item = ends[at + i]++
+    indices[item] = first + entries[i]
+    values[item] = 1
+    norms[at + i] += squares[entries[i]]
+  }
+}
+

@@ -3,7 +3,7 @@ import { joinRanks, type Ranks, ranksAmong } from '../held-out.js'
 import { sum } from '../tally.js'
 import { weightedMoments } from './odds.js'
 
-/** Every candidate's scores for a fold's held-out seeds, then for others. Among the others, each has a deviation of 1. */
+/** Every candidate's scores for a fold's held-out seeds, then for others. Among the others, each is standardised. */
 export interface Trial {
   weights: Float64Array
   /** One for each of SHRINKAGES. */
@@ -48,12 +48,23 @@ function ranksOf({ weights }: Trial, scores: Float64Array): Ranks {
   return ranksAmong(scores.subarray(0, weights.length), weights, scores.subarray(weights.length))
 }
 
-/** What a seed's rank is worth: a smooth blend of being in the top tenth and in the top hundredth. */
-function worthOf({ above, level }: Ranks): Float64Array {
-  return above.map((share, i) => {
-    const rank = (share + level[i]) / 2
-    return 1 / (1 + (rank / WORTH.halvedAt) ** 2) + WORTH.ofTop / (1 + rank / 0.01)
-  })
+/** Standardised scores are compared in this many buckets, which are narrowest around the mean. */
+const BUCKETS = 2048
+const bucketOf = (score: number): number => ((score / (2 + Math.abs(score)) + 1) * (BUCKETS / 2)) | 0
+const buckets = new Int32Array(BUCKETS + 2)
+
+/** What each held-out seed's rank is worth: a smooth blend of being in the top tenth and in the top hundredth. */
+function worthOf({ weights }: Trial, scores: Float64Array): Float64Array {
+  const worth = new Float64Array(weights.length)
+  buckets.fill(0)
+  for (let i = worth.length; i < scores.length; i++) buckets[bucketOf(scores[i])]++
+  for (let bucket = BUCKETS; bucket >= 0; bucket--) buckets[bucket] += buckets[bucket + 1]
+  for (let i = 0; i < worth.length; i++) {
+    const bucket = bucketOf(scores[i])
+    const rank = (buckets[bucket] + buckets[bucket + 1]) / 2 / buckets[0]
+    worth[i] = 1 / (1 + (rank / WORTH.halvedAt) ** 2) + WORTH.ofTop / (1 + rank / 0.01)
+  }
+  return worth
 }
 
 function plainScores({ shrunk, personas }: Trial, choice: Omit<Choice, 'crossed'>): Float64Array {
@@ -83,7 +94,7 @@ export class Judge {
   }
 
   private worth(scores: (trial: Trial, i: number) => Float64Array): Float64Array {
-    return joined(this.trials.map((trial, i) => worthOf(ranksOf(trial, scores(trial, i)))))
+    return joined(this.trials.map((trial, i) => worthOf(trial, scores(trial, i))))
   }
 
   /** Chooses on the held-out seeds, each counting by its entry of `weights`. */

@@ -4,7 +4,7 @@ import { joined } from '../../table/arrays.js'
 import { sum } from '../tally.js'
 import type { RareBlock } from './block.js'
 import { Cholesky } from './cholesky.js'
-import { laneTotals, lessTotals, type Space, startsOf, type Users } from './space.js'
+import { type Space, startsOf, type Users } from './space.js'
 
 const DIRECTIONS = 64
 const ROUNDS = 2
@@ -20,12 +20,12 @@ export interface Covariance {
   variances: Float64Array
 }
 
-/** matrix × lower'⁻¹, where lower × lower' = matrix' × against. */
-function whitened(matrix: Dense, against: Dense): Dense {
+/** scale × matrix × lower'⁻¹, where lower × lower' = matrix' × against. */
+function whitened(matrix: Dense, against: Dense, scale: number): Dense {
   return withArena((arena) => {
     const sparse = Sparse.from(matrix, arena)
     const { values, lanes } = sparse.transposedTimes(against)
-    return sparse.times({ values: new Cholesky(values, lanes).whitener, lanes })
+    return sparse.times({ values: new Cholesky(values, lanes).whitener.map((value) => value * scale), lanes })
   })
 }
 
@@ -34,17 +34,9 @@ function loadingsOf(space: Space, users: Users): Dense {
   let directions = dense(space.dimensions, Math.min(DIRECTIONS, space.dimensions))
   for (let i = 0; i < directions.values.length; i++) directions.values[i] = kernels.chance(i, 0) - 0.5
   for (let round = 1; ; round++) {
-    const dots = space.dots(users, directions)
-    const image = space.sums(
-      users,
-      lessTotals(
-        dots,
-        laneTotals(dots).map((total) => total / users.count),
-      ),
-    )
-    for (let i = 0; i < image.values.length; i++) image.values[i] /= users.count
-    if (round === ROUNDS) return whitened(image, directions)
-    directions = whitened(image, image)
+    const image = space.sums(users, space.dots(users, directions))
+    if (round === ROUNDS) return whitened(image, directions, 1 / Math.sqrt(users.count))
+    directions = whitened(image, image, 1)
   }
 }
 

@@ -1,27 +1,31 @@
 import { type Address, type Arena, integersAt, kernels, numbersAt, withArena } from '../../kernels/memory.js'
-import { countBelow, range } from '../../table/arrays.js'
+import { joined, taken } from '../../table/arrays.js'
 import type { Cross, Question } from '../model.js'
 import { sum } from '../tally.js'
-import type { Space, Users } from './space.js'
+import type { Answers, Fork, Run } from './answers.js'
+import type { Space } from './space.js'
 
 const TREES = 32
 const MOST_LEAVES = 16
 const LEARNING_RATE = 0.1
 /** Each fork chooses among this share of the possible questions, so that the trees differ. */
 const QUESTION_SHARE = 0.4
-/** Each tree sees at most this many seeds and others. The weights below are in others drawn. */
-const DRAWN = { seeds: 2000, others: 6000 }
+/** Each tree is fitted to at most this many seeds and others, drawn afresh. */
+const MOST_DRAWN_SEEDS = 2000
+const MOST_DRAWN_OTHERS = 6000
 const MOST_DRAWN_SHARE = 0.8
+/** Weights are in others drawn. Light seeds make the trees favour the top of the ranking. */
 const SEED_WEIGHT = 0.6
-/** The most that the seeds weigh, against the others' 1. A lighter seed makes the trees favour the top of the ranking. */
-const MOST_SEED_WEIGHT = 0.15
+const MOST_SEED_WEIGHT_PER_OTHER = 0.15
 const LEAST_LEAF_WEIGHT = 25
 const LEAF_SHRINKAGE = 100
 
-/** A run of a list of rows. */
-interface Run {
-  at: Address
-  count: number
+/** Positions among the encoded users, in which the seeds come first. */
+export interface Task {
+  seeds: Int32Array
+  others: Int32Array
+  /** Users who are only to be scored. */
+  tested: Int32Array
 }
 
 interface Leaf {
@@ -31,170 +35,105 @@ interface Leaf {
   scored: Run
   histogram: Address
   gain: number
-  /** The block, and its entries that answer yes: low, high and one more. */
-  fork: number[]
+  fork: Fork
 }
+
+type Places = 'weights' | 'scores' | 'tallies' | 'drawn' | 'all' | 'scored' | 'blocks' | 'fork' | 'histograms'
 
 /** Gradient boosting by least squares, of 1 for a seed and 0 for another user. */
 class Grower {
   private readonly space: Space
-  private readonly users: Users
-  private readonly seeds: number
-  private readonly fitted: number
-  private readonly entries: number
-  private readonly asked: number
+  private readonly answers: Answers
+  private readonly task: Task
+  private readonly scoredRows: number
   private readonly shares: { seeds: number; others: number }
-  private readonly at: Record<
-    | 'starts'
-    | 'ends'
-    | 'weights'
-    | 'scores'
-    | 'tallies'
-    | 'drawn'
-    | 'all'
-    | 'scored'
-    | 'scratch'
-    | 'blocks'
-    | 'fork'
-    | 'histograms',
-    Address
-  >
-  /** Every row's score before the first tree. */
+  /** The seeds' share of all the weight, which is every row's score before the first tree. */
   private readonly start: number
+  private readonly at: Record<Places, Address>
   private forksTried = 0
 
-  constructor(space: Space, users: Users, seedWeights: Float64Array, others: number, arena: Arena) {
+  constructor(space: Space, answers: Answers, task: Task, seedWeights: Float64Array, arena: Arena) {
+    const { seeds, others, tested } = task
     this.space = space
-    this.users = users
-    this.seeds = seedWeights.length
-    this.fitted = this.seeds + others
-    const asked = space.blocks.filter((block) => block.question)
-    this.asked = asked.length
-    this.entries = space.firstEntries[asked.length]
-    const shareOf = (most: number, count: number): number => Math.min(most / count, MOST_DRAWN_SHARE)
-    this.shares = { seeds: shareOf(DRAWN.seeds, this.seeds), others: shareOf(DRAWN.others, others) }
-    const othersDrawn = this.shares.others * others
-    const seedsDrawn = Math.min(this.shares.seeds * this.seeds * SEED_WEIGHT, MOST_SEED_WEIGHT * othersDrawn)
-    this.start = seedsDrawn / (seedsDrawn + othersDrawn)
-    const perWeight = seedsDrawn / (this.shares.seeds * sum(seedWeights))
-    const weights = new Float64Array(this.fitted).fill(1)
-    weights.set(seedWeights.map((weight) => weight * perWeight))
-    const blocks = asked.flatMap(({ shape, entries, feature }, b) => [
+    this.answers = answers
+    this.task = task
+    this.scoredRows = seeds.length + others.length + tested.length
+    this.shares = {
+      seeds: Math.min(MOST_DRAWN_SEEDS / seeds.length, MOST_DRAWN_SHARE),
+      others: Math.min(MOST_DRAWN_OTHERS / others.length, MOST_DRAWN_SHARE),
+    }
+    const ofOthers = this.shares.others * others.length
+    const ofSeeds = Math.min(this.shares.seeds * seeds.length * SEED_WEIGHT, MOST_SEED_WEIGHT_PER_OTHER * ofOthers)
+    this.start = ofSeeds / (ofSeeds + ofOthers)
+    const scale = ofSeeds / (this.shares.seeds * sum(taken(seedWeights, seeds)))
+    const weights = new Float64Array(answers.rows).fill(1)
+    for (let row = 0; row < seedWeights.length; row++) weights[row] = seedWeights[row] * scale
+    const blocks = space.blocks.slice(0, answers.blocks).flatMap(({ shape, entries, feature }, b) => [
       space.firstEntries[b],
       // No question names a category's last entry, which is for any other label.
       shape === 'category' ? entries - 1 : entries,
       Number(shape === 'bins'),
-      entries && feature.weight ** 2,
+      feature.weight ** 2,
     ])
     const hold = (values: ArrayBufferView): Address => arena.region().hold(values)
     const reserve = (bytes: number): Address => arena.region().reserve(bytes)
     this.at = {
-      starts: hold(users.matrix.starts),
-      ends: hold(users.askedEnds),
       weights: hold(weights),
-      scores: hold(new Float64Array(users.count).fill(this.start)),
-      all: hold(range(users.count)),
+      scores: hold(new Float64Array(answers.rows)),
+      all: hold(joined([seeds, others, tested])),
       blocks: hold(Float64Array.from(blocks)),
-      tallies: reserve(this.fitted * 16),
-      drawn: reserve(this.fitted * 4),
-      scored: reserve(users.count * 4),
-      scratch: reserve(users.count * 4),
+      tallies: reserve(answers.rows * 16),
+      drawn: reserve(this.scoredRows * 4),
+      scored: reserve(this.scoredRows * 4),
       fork: reserve(16),
-      histograms: reserve(MOST_LEAVES * (this.entries + 1) * 16),
+      histograms: reserve(MOST_LEAVES * (answers.entries + 1) * 16),
     }
   }
 
   get scores(): Float64Array {
-    return numbersAt(this.at.scores, this.users.count).map((score) => score - this.start)
+    return numbersAt(this.at.scores, this.answers.rows).slice()
   }
 
   private draw(tree: number): Run {
-    const { scores, weights, tallies, drawn } = this.at
-    const seeds = kernels.drawRows(0, this.seeds, this.shares.seeds, tree, 1, scores, weights, tallies, drawn)
-    const others = kernels.drawRows(
-      this.seeds,
-      this.fitted,
-      this.shares.others,
-      tree,
-      0,
-      scores,
-      weights,
-      tallies,
-      drawn + 4 * seeds,
-    )
-    return { at: drawn, count: seeds + others }
+    const { all, scores, weights, tallies, drawn } = this.at
+    const draw = (from: number, count: number, share: number, target: number, done: number): number =>
+      done + kernels.drawRows(all + 4 * from, count, share, tree, target, scores, weights, tallies, drawn + 4 * done)
+    const { seeds, others } = this.task
+    const seedsDrawn = draw(0, seeds.length, this.shares.seeds, 1 - this.start, 0)
+    return { at: drawn, count: draw(seeds.length, others.length, this.shares.others, -this.start, seedsDrawn) }
   }
 
   /** Tallies the rows in the histogram with this number. */
   private histogramOf({ at, count }: Run, number: number): Address {
-    const { starts, ends, tallies, histograms } = this.at
-    const histogram = histograms + number * (this.entries + 1) * 16
-    kernels.fillHistogram(at, count, starts, ends, this.users.matrix.indices, tallies, histogram, this.entries)
+    const { starts, ends, indices, entries } = this.answers
+    const histogram = this.at.histograms + number * (entries + 1) * 16
+    kernels.fillHistogram(at, count, starts, ends, indices, this.at.tallies, histogram, entries)
     return histogram
   }
 
   private leaf(drawn: Run, scored: Run, histogram: Address): Leaf {
-    const { blocks, fork } = this.at
-    const salt = TREES + this.forksTried++
-    const gain = kernels.bestFork(
-      histogram,
-      this.entries,
-      blocks,
-      this.asked,
-      QUESTION_SHARE,
-      salt,
-      LEAST_LEAF_WEIGHT,
-      LEAF_SHRINKAGE,
-      fork,
-    )
-    const [residual, weight] = numbersAt(histogram + this.entries * 16, 2)
-    const cross = { value: (LEARNING_RATE * residual) / (weight + LEAF_SHRINKAGE) }
-    return { cross, drawn, scored, histogram, gain, fork: [...integersAt(fork, 4)] }
+    const { entries, blocks } = this.answers
+    const gain = kernels.bestFork(histogram, entries, this.at.blocks, blocks, QUESTION_SHARE, TREES + this.forksTried++, LEAST_LEAF_WEIGHT, LEAF_SHRINKAGE, this.at.fork)
+    const [whole, fork] = [numbersAt(histogram + entries * 16, 2), integersAt(this.at.fork, 4)]
+    const cross = { value: (LEARNING_RATE * whole[0]) / (whole[1] + LEAF_SHRINKAGE) }
+    return { cross, drawn, scored, histogram, gain, fork: { block: fork[0], low: fork[1], high: fork[2], also: fork[3] } }
   }
 
-  /** The rows that answer yes, and those that answer no. */
-  private part({ at, count }: Run, [block, low, high, also]: number[]): Run[] {
-    const { starts, ends, scratch } = this.at
-    const { blocks } = this.space
-    const isList = blocks[block].shape === 'tags'
-    const slot = isList ? blocks.findIndex(({ shape }) => shape === 'tags') : block
-    const ayes = kernels.partRows(
-      at,
-      count,
-      starts,
-      ends,
-      this.users.matrix.indices,
-      slot,
-      isList,
-      low,
-      high,
-      also,
-      scratch,
-    )
-    return [
-      { at, count: ayes },
-      { at: at + 4 * ayes, count: count - ayes },
-    ]
-  }
-
-  private split({ cross, drawn: parent, scored: all, histogram, fork }: Leaf, leaves: number): Leaf[] {
-    const [drawn, scored] = [this.part(parent, fork), this.part(all, fork)]
+  private split(parent: Leaf, leaves: number): Leaf[] {
+    const { histogram, fork } = parent
+    const [drawn, scored] = this.answers.part([parent.drawn, parent.scored], fork)
     const smaller = Number(drawn[1].count < drawn[0].count)
     const own = this.histogramOf(drawn[smaller], leaves)
-    kernels.subtractHistogram(histogram, own, this.entries)
+    kernels.subtractHistogram(histogram, own, this.answers.entries)
     const [yes, no] = [0, 1].map((side) => this.leaf(drawn[side], scored[side], side === smaller ? own : histogram))
-    const [b, ...entries] = fork
-    const [low, high, also] = entries.map((entry) => entry - this.space.firstEntries[b])
-    cross.fork = {
-      question: this.space.blocks[b].question?.(low, high, also) as Question,
-      no: no.cross,
-      yes: yes.cross,
-    }
+    const first = this.space.firstEntries[fork.block]
+    const question = this.space.blocks[fork.block].question?.(fork.low - first, fork.high - first, fork.also - first)
+    parent.cross.fork = { question: question as Question, no: no.cross, yes: yes.cross }
     return [yes, no]
   }
 
   grow(tree: number): Cross {
-    const { count } = this.users
+    const count = this.scoredRows
     integersAt(this.at.scored, count).set(integersAt(this.at.all, count))
     const drawn = this.draw(tree)
     const root = this.leaf(drawn, { at: this.at.scored, count }, this.histogramOf(drawn, 0))
@@ -205,10 +144,8 @@ class Grower {
       leaves.splice(leaves.indexOf(best), 1, ...this.split(best, leaves.length))
     }
     const others = new Map<Cross, number>()
-    for (const { cross, scored } of leaves) {
-      kernels.raiseScores(scored.at, scored.count, cross.value, this.at.scores)
-      others.set(cross, scored.count - countBelow(integersAt(scored.at, scored.count), this.seeds))
-    }
+    for (const { cross, scored } of leaves)
+      others.set(cross, kernels.raiseScores(scored.at, scored.count, cross.value, this.at.scores, this.task.others[0]))
     averageForks(root.cross, others)
     return root.cross
   }
@@ -223,18 +160,10 @@ function averageForks(cross: Cross, others: Map<Cross, number>): number {
   return ayes + noes
 }
 
-/**
- * Grows the crosses, and gives every user's sum over them. The users are the seeds, then `others` to
- * tell them from, then any that are only to be scored.
- */
-export function growCrosses(
-  space: Space,
-  users: Users,
-  seedWeights: Float64Array,
-  others: number,
-): { crosses: Cross[]; scores: Float64Array } {
+/** Grows the crosses, and gives their sum at the position of each of the task's users. */
+export function growCrosses(space: Space, answers: Answers, task: Task, seedWeights: Float64Array): { crosses: Cross[]; scores: Float64Array } {
   return withArena((arena) => {
-    const grower = new Grower(space, users, seedWeights, others, arena)
+    const grower = new Grower(space, answers, task, seedWeights, arena)
     const crosses = Array.from({ length: TREES }, (_, tree) => grower.grow(tree))
     return { crosses, scores: grower.scores }
   })
@@ -242,10 +171,7 @@ export function growCrosses(
 
 export function scaledCross({ value, fork }: Cross, factor: number): Cross {
   if (!fork) return { value: value * factor }
-  return {
-    value: value * factor,
-    fork: { ...fork, no: scaledCross(fork.no, factor), yes: scaledCross(fork.yes, factor) },
-  }
+  return { value: value * factor, fork: { ...fork, no: scaledCross(fork.no, factor), yes: scaledCross(fork.yes, factor) } }
 }
 
 export function leafValues({ value, fork }: Cross): number[] {

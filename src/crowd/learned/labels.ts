@@ -3,8 +3,8 @@ import { rowCount, type Series, type TextSeries } from '../../table/series.js'
 import { type Gains, gained, gainsOf, withGains } from '../gains.js'
 import type { TagsTerm } from '../model.js'
 import { labelCounts, listLengths, perSeries, sum } from '../tally.js'
-import { BinsBlock, writeOneEach } from './bins.js'
-import type { Block, Coefficients, Encoder, RareBlock, RowWriter } from './block.js'
+import { BinsBlock } from './bins.js'
+import { type Block, type Coefficients, type Encoder, type RareBlock, type RowWriter, writeOneEach } from './block.js'
 import { commonLabels, rareLabels, type Vocabulary } from './vocabulary.js'
 
 /** The value that each of a column's labels has in a row. */
@@ -95,7 +95,6 @@ function rareMaker(feature: Feature, common: Vocabulary, amounts: Amounts, most:
       groups: [labels.length],
       meanSquare: 0,
       means,
-      baseMeans: means(sample),
       variances: vocabulary
         .pick(sample, labelCounts(sample))
         .map((count) => (amounts.usualSquare * (count + 1)) / rows),

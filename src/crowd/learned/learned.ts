@@ -115,7 +115,7 @@ class Fitter {
     const rows = range(Math.min(idCount(this.profile.ids), this.rowsFor(ROWS.covariance)))
     const covariance = withArena((arena) => {
       const space = new Space(blocks, sample, arena)
-      return covarianceOf(space, space.encode([{ frame: sample, rows }], 0))
+      return covarianceOf(space, space.encode([{ frame: sample, rows }], this.damping))
     })
     const ground = { encoders, blocks, sample, covariance }
     this.grounds.set(key, ground)
@@ -136,7 +136,7 @@ class Fitter {
       ]
       // A leak counts in every norm as it does on average, so that it cannot give the seeds away there.
       const users = space.encode(sources, 2 * this.damping - meanSquareOf(blocks))
-      const lesson = new Learner(space, new Solver(covariance, rare, arena), users, cohort.weights).learn()
+      const lesson = new Learner(space, new Solver(covariance, rare, arena), users, cohort.weights, arena).learn()
       const coefficientsOf = space.coefficients(lesson.vectors)
       const model: Model = {
         format_version: MODEL_FORMAT_VERSION,

@@ -3,7 +3,7 @@ import { range } from '../../table/arrays.js'
 import type { Persona } from '../model.js'
 import { sum } from '../tally.js'
 import { logOdds } from './odds.js'
-import { laneTotals, type Space, startsOf, type Users } from './space.js'
+import { type Space, startsOf, type Users } from './space.js'
 
 /** The seeds are clustered in each of these ways at once, a lane for each cluster. */
 export const PERSONA_COUNTS = [2, 3, 5]
@@ -13,6 +13,7 @@ export const PERSONA_LANES = FIRST_LANES[PERSONA_COUNTS.length]
 const MOST_SEEDS_TO_CLUSTER = 1000
 /** Rounds of k-means: first by plain distance, then by the distance that the crowd vectors measure. */
 const ROUNDS = { plain: 3, whitened: 3 }
+const MOST_SEEDS_TO_AVERAGE = 4000
 const FEWEST_SEEDS = 8
 
 /** For each of PERSONA_COUNTS, the personas that have enough seeds. Their vectors are lanes of one matrix. */
@@ -36,10 +37,12 @@ function assigned({ values: dots, lanes }: Dense, halfSquares: Float64Array, wei
 }
 
 function clusterGaps(space: Space, seeds: Users, members: Dense): Dense {
-  const totals = laneTotals(members)
-  const shares = members.values.slice()
-  for (let i = 0; i < shares.length; i++) if (shares[i]) shares[i] /= totals[i % members.lanes]
-  return space.sums(seeds, { values: shares, lanes: members.lanes })
+  const { values, lanes } = space.sums(seeds, members)
+  for (let lane = 0; lane < PERSONA_LANES; lane++) {
+    const scale = 1 / (sum(laneOf(members, lane)) || 1)
+    for (let i = lane; i < values.length; i += lanes) values[i] *= scale
+  }
+  return { values, lanes }
 }
 
 function halfProducts({ values: a, lanes }: Dense, { values: b }: Dense): Float64Array {
@@ -68,10 +71,12 @@ function cluster(space: Space, seeds: Users, weights: Float64Array, solve: (gaps
 /** `weighted` applies the config's weights to crowd vectors. */
 export function fitPersonas(
   space: Space,
-  { seeds, weights, others }: { seeds: Users; weights: Float64Array; others: Users },
+  crowd: { seeds: Users; weights: Float64Array; others: Users },
   solve: (gaps: Dense) => Dense,
   weighted: (vectors: Dense) => Dense,
 ): Clusterings {
+  const seeds = crowd.seeds.take(range(Math.min(crowd.seeds.count, MOST_SEEDS_TO_AVERAGE)))
+  const [weights, others] = [crowd.weights.subarray(0, seeds.count), crowd.others]
   const members = cluster(space, seeds, weights, solve)
   const vectors = weighted(solve(clusterGaps(space, seeds, members)))
   const [own, theirs] = [seeds, others].map((users) => space.cosines(users, vectors, PERSONA_LANES))
@@ -79,14 +84,14 @@ export function fitPersonas(
     const clusters = Array.from({ length: count }, (_, i) => {
       const lane = FIRST_LANES[way] + i
       const shares = laneOf(members, lane)
-      return { lane, shares, size: shares.filter(Boolean).length }
+      return { lane, shares, size: sum(shares) }
     })
     const largest = Math.max(...clusters.map(({ size }) => size))
     return clusters
       .filter(({ size }) => size >= Math.min(FEWEST_SEEDS, largest))
-      .map(({ lane, shares }) => {
+      .map(({ lane, shares, size }) => {
         const { slope, intercept } = logOdds(own[lane], shares, theirs[lane])
-        return { lane, slope, intercept: intercept + Math.log(sum(shares) / sum(weights)) }
+        return { lane, slope, intercept: intercept + Math.log(size / sum(weights)) }
       })
   })
   return { vectors, ways }

@@ -1,8 +1,8 @@
 import { type Arena, integersAt, numbersAt } from '../../kernels/memory.js'
 import { type Dense, laneOf, Sparse, sideBySide } from '../../kernels/sparse.js'
-import { joined, taken } from '../../table/arrays.js'
+import { joined, range, taken } from '../../table/arrays.js'
 import { type Frame, seriesOf } from '../../table/series.js'
-import { type Block, type Coefficients, dimensionsOf } from './block.js'
+import { type Block, type Coefficients, dimensionsOf, writeOneEach } from './block.js'
 
 /** Encoded users. */
 export class Users {
@@ -39,7 +39,10 @@ export function startsOf(sizes: number[]): number[] {
   return [0, ...sizes.map((size) => (end += size))]
 }
 
-/** Blocks side by side. Users' rows are in its entries, and crowd vectors in its dimensions, centred on the base. */
+/**
+ * Blocks side by side. Users' rows are in its entries, and crowd vectors in its dimensions. Every row ends with one more
+ * entry, which stands for the opposite of the base's mean, so all products are centred and the rows stay sparse.
+ */
 export class Space {
   readonly blocks: Block[]
   readonly firstEntries: number[]
@@ -58,13 +61,19 @@ export class Space {
     this.firstDimensions = startsOf(blocks.map(dimensionsOf))
     this.dimensions = this.firstDimensions[blocks.length]
     this.means = joined(blocks.map((block) => block.means(seriesOf(sample, block.feature.column))))
-    const offsets = new Int32Array(this.means.length + 1)
+    const offsets = new Int32Array(this.means.length + 2)
     blocks.forEach(({ basis, entries }, b) => {
       for (let entry = this.firstEntries[b], end = entry + entries; entry < end; entry++)
         offsets[entry + 1] = offsets[entry] + (basis ? basis[0].length : 1)
     })
+    const last = this.means.length
+    offsets[last + 1] = offsets[last] + this.dimensions
     this.basis = Sparse.withRoom(offsets, this.dimensions, arena)
-    for (let b = 0; b < blocks.length; b++) this.writeBasis(b, offsets[this.means.length])
+    for (let b = 0; b < blocks.length; b++) this.writeBasis(b, offsets[last])
+    const centre = laneOf(this.basis.slice(0, last).transposedTimes(sideBySide([this.means])), 0)
+    integersAt(this.basis.indices + 4 * offsets[last], centre.length).set(range(centre.length))
+    numbersAt(this.basis.values + 8 * offsets[last], centre.length).set(centre.map((mean) => -mean))
+    this.basis.ends[last] = offsets[last + 1]
   }
 
   private writeBasis(b: number, items: number): void {
@@ -85,52 +94,45 @@ export class Space {
     const firstRows = startsOf(sources.map(({ rows }) => rows.length))
     const count = firstRows[sources.length]
     const singles = this.blocks.filter(({ shape }) => shape === 'bins' || shape === 'category' || shape === 'rare')
-    const offsets = new Int32Array(count + 1).fill(singles.length, 1)
+    const offsets = new Int32Array(count + 1).fill(singles.length + 1, 1)
     for (const { shape, feature } of this.blocks) {
       if (shape !== 'tags' && shape !== 'vector') continue
       sources.forEach(({ frame, rows }, s) => {
         addLengths(seriesOf(frame, feature.column).offsets as Int32Array, rows, offsets.subarray(firstRows[s] + 1))
       })
     }
-    for (let row = 0; row < count; row++) offsets[row + 1] += offsets[row]
-    const matrix = Sparse.withRoom(offsets, this.means.length, this.arena)
-    const squares = new Float64Array(count).fill(moreSquare)
-    let askedEnds: Int32Array | undefined
-    this.blocks.forEach((block, b) => {
-      if (!block.question) askedEnds ??= matrix.ends.slice()
-      sources.forEach(({ frame, rows }, s) => {
-        // A block may use the kernels before it writes, which may grow their memory: so it asks for these views last.
-        const out = {
-          ends: matrix.ends,
-          squares,
-          get indices() {
-            return integersAt(matrix.indices, offsets[count])
-          },
-          get values() {
-            return numbersAt(matrix.values, offsets[count])
-          },
-        }
+    accumulate(offsets)
+    const matrix = Sparse.withRoom(offsets, this.means.length + 1, this.arena)
+    const out = {
+      ends: matrix.ends,
+      squares: new Float64Array(count).fill(moreSquare),
+      // A block may use the kernels before it writes, which empties any earlier view of their memory.
+      get indices() {
+        return integersAt(matrix.indices, offsets[count])
+      },
+      get values() {
+        return numbersAt(matrix.values, offsets[count])
+      },
+    }
+    const write = (block: Block, b: number): void => {
+      for (const [s, { frame, rows }] of sources.entries())
         block.write(seriesOf(frame, block.feature.column), rows, out, firstRows[s], this.firstEntries[b])
-      })
-    })
-    for (let row = 0; row < count; row++) squares[row] = squares[row] > 0 ? 1 / Math.sqrt(squares[row]) : 0
-    return new Users(matrix, askedEnds ?? matrix.ends, squares)
+    }
+    for (const [b, block] of this.blocks.entries()) if (block.question) write(block, b)
+    const askedEnds = matrix.ends.slice()
+    for (const [b, block] of this.blocks.entries()) if (!block.question) write(block, b)
+    writeOneEach(new Int32Array(count), new Float64Array(1), out, 0, this.means.length)
+    return new Users(matrix, askedEnds, out.squares.map((square) => 1 / Math.sqrt(square)))
   }
 
-  /** For each lane of `shares`, which has a row for each user: Σ share × (the user's vector - the base's mean). */
+  /** For each lane of `shares`, which has a row for each user: Σ share × the user's vector. */
   sums(users: Users, shares: Dense): Dense {
-    const { values, lanes } = users.matrix.transposedTimes(shares)
-    const totals = laneTotals(shares)
-    const { means } = this
-    for (let entry = 0; entry < means.length; entry++)
-      for (let lane = 0; lane < lanes; lane++) values[entry * lanes + lane] -= totals[lane] * means[entry]
-    return this.basis.transposedTimes({ values, lanes })
+    return this.basis.transposedTimes(users.matrix.transposedTimes(shares))
   }
 
   /** Each user's dot product with each of the vectors. */
   dots(users: Users, vectors: Dense): Dense {
-    const table = this.basis.times(vectors)
-    return lessTotals(users.matrix.times(table), laneTotals(table, this.means))
+    return users.matrix.times(this.basis.times(vectors))
   }
 
   /** The users' cosines to each of the first `count` vectors. */
@@ -192,18 +194,6 @@ function addLengths(offsets: Int32Array, rows: Int32Array, lengths: Int32Array):
   for (let i = 0; i < rows.length; i++) lengths[i] += offsets[rows[i] + 1] - offsets[rows[i]]
 }
 
-export function laneTotals({ values, lanes }: Dense, weights?: Float64Array): Float64Array {
-  const totals = new Float64Array(lanes)
-  for (let row = 0, i = 0; i < values.length; row++) {
-    const weight = weights ? weights[row] : 1
-    for (let lane = 0; lane < lanes; lane++) totals[lane] += weight * values[i++]
-  }
-  return totals
-}
-
-/** Takes each lane's total from every row, in place. */
-export function lessTotals(matrix: Dense, totals: Float64Array): Dense {
-  const { values, lanes } = matrix
-  for (let i = 0; i < values.length; ) for (let lane = 0; lane < lanes; lane++) values[i++] -= totals[lane]
-  return matrix
+function accumulate(lengths: Int32Array): void {
+  for (let i = 1; i < lengths.length; i++) lengths[i] += lengths[i - 1]
 }
