@@ -169,9 +169,9 @@ export function categoryEncoder(feature: Feature, sample: TextSeries, most: numb
 /** A list, scaled so that long and short ones count alike, and its length as a number. */
 export function tagsEncoder(feature: Feature, sample: TextSeries, most: number): Encoder {
   const { column } = feature
-  const { vocabulary, bands } = commonLabels(sample, most)
-  const { labels } = vocabulary
   const gains = gainsOf(feature, sample)
+  const { vocabulary, bands } = commonLabels(sample, most, gains)
+  const { labels } = vocabulary
   const meanLength = Math.max(sample.codes.length / rowCount(sample), 1)
   const scale = meanLength ** LIST_SCALE_POWER
   const amounts = listAmounts(scale, meanLength, gains)

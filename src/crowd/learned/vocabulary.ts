@@ -1,5 +1,6 @@
 import { positionsWhere } from '../../table/arrays.js'
 import { rowCount, type TextSeries } from '../../table/series.js'
+import type { Gains } from '../gains.js'
 import { codeOf, labelCounts, perSeries } from '../tally.js'
 
 /** A label gets a weight once this many rows have it. */
@@ -43,12 +44,16 @@ function commonestFirst(codes: Int32Array, counts: Int32Array, most: number): In
   return codes.sort((a, b) => counts[b] - counts[a] || a - b).subarray(0, most)
 }
 
-/** The sample's commonest labels, and the sizes of their bands. */
-export function commonLabels(sample: TextSeries, most: number): { vocabulary: Vocabulary; bands: number[] } {
+/** The sample's commonest labels, and the sizes of their bands. One that is boosted to 0 is left out, so no cross asks for it. */
+export function commonLabels(
+  sample: TextSeries,
+  most: number,
+  gains?: Gains,
+): { vocabulary: Vocabulary; bands: number[] } {
   const counts = labelCounts(sample)
   const [rows, fewest] = [rowCount(sample), fewestRows(sample)]
   const codes = commonestFirst(
-    positionsWhere(counts.length, (code) => counts[code] >= fewest),
+    positionsWhere(counts.length, (code) => counts[code] >= fewest && gains?.byLabel.get(sample.labels[code]) !== 0),
     counts,
     most,
   )
