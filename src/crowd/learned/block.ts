@@ -74,4 +74,3 @@ export function writeOneEach(
     norms[at + i] += squares[entries[i]]
   }
 }
-

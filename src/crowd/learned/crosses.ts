@@ -113,10 +113,27 @@ class Grower {
 
   private leaf(drawn: Run, scored: Run, histogram: Address): Leaf {
     const { entries, blocks } = this.answers
-    const gain = kernels.bestFork(histogram, entries, this.at.blocks, blocks, QUESTION_SHARE, TREES + this.forksTried++, LEAST_LEAF_WEIGHT, LEAF_SHRINKAGE, this.at.fork)
+    const gain = kernels.bestFork(
+      histogram,
+      entries,
+      this.at.blocks,
+      blocks,
+      QUESTION_SHARE,
+      TREES + this.forksTried++,
+      LEAST_LEAF_WEIGHT,
+      LEAF_SHRINKAGE,
+      this.at.fork,
+    )
     const [whole, fork] = [numbersAt(histogram + entries * 16, 2), integersAt(this.at.fork, 4)]
     const cross = { value: (LEARNING_RATE * whole[0]) / (whole[1] + LEAF_SHRINKAGE) }
-    return { cross, drawn, scored, histogram, gain, fork: { block: fork[0], low: fork[1], high: fork[2], also: fork[3] } }
+    return {
+      cross,
+      drawn,
+      scored,
+      histogram,
+      gain,
+      fork: { block: fork[0], low: fork[1], high: fork[2], also: fork[3] },
+    }
   }
 
   private split(parent: Leaf, leaves: number): Leaf[] {
@@ -161,7 +178,12 @@ function averageForks(cross: Cross, others: Map<Cross, number>): number {
 }
 
 /** Grows the crosses, and gives their sum at the position of each of the task's users. */
-export function growCrosses(space: Space, answers: Answers, task: Task, seedWeights: Float64Array): { crosses: Cross[]; scores: Float64Array } {
+export function growCrosses(
+  space: Space,
+  answers: Answers,
+  task: Task,
+  seedWeights: Float64Array,
+): { crosses: Cross[]; scores: Float64Array } {
   return withArena((arena) => {
     const grower = new Grower(space, answers, task, seedWeights, arena)
     const crosses = Array.from({ length: TREES }, (_, tree) => grower.grow(tree))
@@ -171,7 +193,10 @@ export function growCrosses(space: Space, answers: Answers, task: Task, seedWeig
 
 export function scaledCross({ value, fork }: Cross, factor: number): Cross {
   if (!fork) return { value: value * factor }
-  return { value: value * factor, fork: { ...fork, no: scaledCross(fork.no, factor), yes: scaledCross(fork.yes, factor) } }
+  return {
+    value: value * factor,
+    fork: { ...fork, no: scaledCross(fork.no, factor), yes: scaledCross(fork.yes, factor) },
+  }
 }
 
 export function leafValues({ value, fork }: Cross): number[] {

@@ -143,7 +143,11 @@ export class Learner {
     if (!trials.length) return logOdds(fitsOf(this.seeds), this.weights, others)
     const { mean } = moments(others)
     const leads = joined(trials.map((trial) => scoresOf(trial, choice).subarray(0, trial.weights.length)))
-    return logOdds(leads.map((lead) => mean + lead), joined(trials.map(({ weights }) => weights)), others)
+    return logOdds(
+      leads.map((lead) => mean + lead),
+      joined(trials.map(({ weights }) => weights)),
+      others,
+    )
   }
 
   learn(): Lesson {
@@ -158,7 +162,10 @@ export class Learner {
     const plainShare = 1 - choice.crossed
     const fitsOf = (rows: Int32Array): Float64Array => {
       const cosines = this.cosines(rows, sideBySide(plain.vectors), plain.vectors.length)
-      const fits = bestFits(plain.personas.map((persona, lane) => ({ ...persona, lane })), cosines)
+      const fits = bestFits(
+        plain.personas.map((persona, lane) => ({ ...persona, lane })),
+        cosines,
+      )
       return grown ? mixed([fits, taken(grown.scores, rows)], [plainShare, crossShare]) : fits
     }
     const odds = this.oddsOf(fitsOf, trials, choice)

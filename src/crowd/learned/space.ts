@@ -122,7 +122,11 @@ export class Space {
     const askedEnds = matrix.ends.slice()
     for (const [b, block] of this.blocks.entries()) if (!block.question) write(block, b)
     writeOneEach(new Int32Array(count), new Float64Array(1), out, 0, this.means.length)
-    return new Users(matrix, askedEnds, out.squares.map((square) => 1 / Math.sqrt(square)))
+    return new Users(
+      matrix,
+      askedEnds,
+      out.squares.map((square) => 1 / Math.sqrt(square)),
+    )
   }
 
   /** For each lane of `shares`, which has a row for each user: Σ share × the user's vector. */
