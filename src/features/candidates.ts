@@ -3,6 +3,7 @@ import { personalColumns } from '../contact/columns.js'
 import { InputError, quote } from '../errors.js'
 import { naturalReading, type Reading } from '../table/collector.js'
 import { type Column, columnKey, requireColumn, type Table } from '../table/table.js'
+import type { Feature } from './feature.js'
 import { shapeOf } from './kinds.js'
 import { isCodeName, type Privacy, privacyOf } from './names.js'
 
@@ -18,6 +19,8 @@ export interface Candidates {
   candidates: Candidate[]
   /** The reason for each column that is left out before any value is read. */
   ignored: Map<string, string>
+  /** What a prepared base has made of them already. */
+  features?: Feature[]
 }
 
 const REASONS: Record<Privacy, string> = {
@@ -52,7 +55,18 @@ export function readingOf(column: Column, kind: FeatureSettings['kind'], table: 
 }
 
 /** Sorts out the columns by their names, their types and the options. */
-export function candidatesOf(table: Pick<Table, 'name' | 'columns'>, id: string, options: BaseOptions): Candidates {
+export function candidatesOf(
+  table: Pick<Table, 'name' | 'columns' | 'prepared'>,
+  id: string,
+  options: BaseOptions,
+): Candidates {
+  if (table.prepared) {
+    const { features, ignored } = table.prepared
+    const candidates = features.map(({ as, feature: { column, personal, ...settings } }) => {
+      return { column: requireColumn(table, column, 'its profile'), as, settings, personal }
+    })
+    return { candidates, ignored: new Map(ignored), features: features.map(({ feature }) => feature) }
+  }
   const unwanted = new Set(options.ignore.map((name) => requireColumn(table, name, '--ignore')))
   const listed = new Map(
     Object.entries(options.features).map(([name, settings]) => [

@@ -88,5 +88,6 @@ export function withFeatures(verdicts: Verdict[], table: string): Inference {
 }
 
 export function inferFeatures(columns: Candidates, sample: Frame, table: string, baseRows?: number): Inference {
+  if (columns.features) return { features: columns.features, ignored: columns.ignored }
   return withFeatures(judgeColumns(columns, sample, table, baseRows), table)
 }

@@ -2,6 +2,7 @@ import { InputError, quote } from '../errors.js'
 import { LIMITS } from '../limits.js'
 import { formatCount } from '../wording.js'
 import { readFooter } from './parquet/footer.js'
+import { PREPARED_KEY } from './prepared.js'
 import { type Column, columnKey, type InputFile, type Part, type Table, type ValueType } from './table.js'
 
 /** One Parquet file of a table. */
@@ -98,7 +99,8 @@ export function assembleTable(name: string, pieces: Piece[], inputs: InputFile[]
       `${name} has over ${formatCount(LIMITS.rows)} rows, the limit on one machine. Use --engine spark.`,
     )
   }
-  return { name, columns: columns.all, parts, rows, inputs }
+  const note = footers.find(({ notes }) => notes.has(PREPARED_KEY))?.notes.get(PREPARED_KEY)
+  return { name, columns: columns.all, parts, rows, inputs, note }
 }
 
 /** The table with one more column, which counts its rows from 1. */

@@ -4,6 +4,7 @@ import type { Run } from '../run.js'
 import { withRowNumbers } from './assemble.js'
 import { idColumnOf } from './id-column.js'
 import { openTable } from './open.js'
+import { preparedTable } from './prepared.js'
 import { type Column, columnKey, fileOf, findColumn, type Table } from './table.js'
 
 /** The user table, with one row for each user. */
@@ -19,7 +20,7 @@ export async function openBase(options: BaseOptions, run: Run): Promise<Base> {
   const pictures = Object.entries(options.features).flatMap(([column, { kind, missing }]) =>
     kind === 'image' && isUsed(column) ? [{ column, missing }] : [],
   )
-  if (!pictures.length) return { table, id }
+  if (!pictures.length || table.prepared) return { table, id }
   return { table: await (await import('../features/pictures.js')).withPictures(table, pictures, run), id }
 }
 
@@ -55,6 +56,10 @@ async function openRows(options: BaseOptions, run: Run): Promise<Base> {
   checkLongOptions(options)
   const table = await openTable(base, { option: '--base', encoding, headers: named ? [named] : [] }, run)
   if (!table.rows) throw new InputError(`${table.name} has no rows. Check the export that --base names.`)
+  if (table.note) {
+    const source = preparedTable(table, table.note, options)
+    return { table: source, id: source.prepared.id }
+  }
   if (options.number_rows) {
     checkHeader(table)
     let id = 'row_number'
