@@ -48,7 +48,7 @@ async function parse(db: DuckDBConnection, condition: string): Promise<Syntax[]>
 
 /** The columns that an expression mentions, by how it spells them. A name that is none may be a lambda's or a keyword. */
 function mentioned(nodes: Syntax[], table: Table): { path: string[]; column: Column }[] {
-  const paths = new Map(nodes.flatMap(({ column_names: path }) => (path ? [[path.join('.').toLowerCase(), path]] : [])))
+  const paths = new Map(nodes.flatMap(({ column_names: path }) => (path ? [[JSON.stringify(path), path]] : [])))
   return [...paths.values()].flatMap((path) => {
     const whole = findColumn(table, path.join('.'))
     const column = whole ?? findColumn(table, path[0])

@@ -30,6 +30,7 @@ const featureSettings = keys({
   separator: text.optional(),
   format: text.optional(),
   decimal: oneOf(['.', ',']).optional(),
+  guard: toggle.optional(),
   weighting: oneOf(['tfidf', 'tf']).optional(),
   boost: z
     .record(

@@ -43,13 +43,18 @@ export function mailbox(address: string): string {
   return address.slice(0, at).replace(/\+.*|\./g, '') + address.slice(at)
 }
 
+/** As a spreadsheet shows a long number: 8.6138E+12. */
+export function isRounded(text: string): boolean {
+  return /^\s*\d([.,]\d+)?e\+\d+\s*$/i.test(text)
+}
+
 const FEWEST_PHONE_DIGITS = 6
 
 function phoneReader(readPhone: typeof import('./phones.js').readPhone): Reader {
   return (cell, country) => {
     // A spreadsheet marks text with an apostrophe, and a column of floats adds `.0`.
     const text = cell.replace(/^'|(?<=^\d+)\.0$/g, '')
-    if (/\de\+\d/i.test(text)) return INVALID
+    if (isRounded(text)) return INVALID
     const phone = readPhone(text, country)
     if (phone) return { form: 'plain', text: `+${phone.code}${phone.national}`, phone }
     const digits = text.normalize('NFKC').replace(/\D/g, '').replace(/^0+/, '')

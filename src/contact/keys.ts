@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto'
+import { BadRow, quote } from '../errors.js'
 import { integersAt, Region } from '../kernels/memory.js'
 import { Growing } from '../table/arrays.js'
 import { NO_ID } from '../table/ids.js'
@@ -6,10 +7,10 @@ import { hashIds } from '../table/parquet/id-decoder.js'
 import { holdTexts, TEXT_LEAF } from '../table/parquet/part-reader.js'
 import { pick } from '../table/parquet/pick.js'
 import { SLAB_VALUES } from '../table/parquet/reader.js'
-import type { Column } from '../table/table.js'
+import { type Column, placeOf } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { FAMILIES, type Identifier } from './columns.js'
-import { ALGORITHMS, mailbox, type Value, type ValueReader, valueReader } from './identifiers.js'
+import { ALGORITHMS, isRounded, mailbox, type Value, type ValueReader, valueReader } from './identifiers.js'
 import { findKey, type KeyIndex, type Keys } from './key-index.js'
 import { countriesOf, eachWindow, type Rows, type Window } from './windows.js'
 
@@ -29,6 +30,8 @@ export interface KeysInput extends Rows {
   region?: string
   /** The forms on the other side. Values are also turned into these, where they can be. */
   theirs: Form[]
+  /** For a user's list, in which a rounded number is a person who would go unmatched. */
+  strict?: boolean
   /** With it, only the keys that it has are returned. */
   among?: KeyIndex
 }
@@ -131,7 +134,7 @@ class KeyCollector {
   }
 
   addIdentifiers(window: Window, column: Column, field: Identifier, read: ValueReader): void {
-    const { country, region, theirs } = this.input
+    const { table, country, region, theirs, strict } = this.input
     const { codes, labels, offsets } = window.text(column)
     const countries = field === 'phone' ? countriesOf(window, country, region) : []
     const keysOf = keyMaker(field, theirs)
@@ -148,8 +151,15 @@ class KeyCollector {
       else while (offsets[row + 1] <= i) row++
       if (codes[i] < 0) continue
       const value = read(labels[codes[i]], countries[row])
-      if (value.form === 'invalid') this.unreadable++
-      else if (value.form !== lastForm && value.form !== 'blank') this.forms.add(`${FAMILIES[field]}:${value.form}`)
+      if (value.form === 'invalid') {
+        if (strict && isRounded(labels[codes[i]])) {
+          const problem = 'has lost digits to rounding, as in a spreadsheet. Export the column as text.'
+          throw new BadRow(column.name, 0, `${quote(labels[codes[i]])} ${problem}`).at(
+            placeOf(table, window.firstRow + window.rows[row]),
+          )
+        }
+        this.unreadable++
+      } else if (value.form !== lastForm && value.form !== 'blank') this.forms.add(`${FAMILIES[field]}:${value.form}`)
       lastForm = value.form
       keysOf(value, add)
     }

@@ -138,6 +138,7 @@ export async function matchList(
     const listed = {
       table: list,
       columns: chosen.list,
+      strict: true,
       country: contactColumns(list).country?.[0] ?? (country && findColumn(list, country.name)),
     }
     return {

@@ -13,6 +13,7 @@ export interface Side {
   rows?: Int32Array
   columns: KeyColumn[]
   country?: Column
+  strict?: boolean
 }
 
 export interface Matches {

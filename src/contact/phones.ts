@@ -16,43 +16,53 @@ function parse(text: string, country: string | undefined): Phone | undefined {
 const ONLY_DIGITS = /^\+?[\d ().-]+$/
 /** Between them they begin as subscribers' numbers, trunk prefixes and Argentina's 15 do. */
 const PROBES = ['2345678', '9876543', '5512340', '1500001', '0654321']
-const HEAD_DIGITS = { international: 6, national: 3 }
+const SHORTEST_TAIL = 4
+/** How many digits of the national number settle how the library reads it. */
+const DECISIVE_DIGITS = { usually: 3, ifLikeTheCode: 5, ifImpossible: 5 }
 const MOST_HEADS = 200_000
 
-/** For a country, a number's first digits and its length: how every such number begins, or null if they differ. */
-const heads = new Map<string, Phone | null>()
+/** How every number with certain first digits and a certain length begins. */
+type Start = Phone | 'impossible' | 'varies'
+const starts = new Map<string, Start>()
 
-function sharedStart(head: string, tailDigits: number, country: string | undefined): Phone | null {
-  const starts = PROBES.map((probe) => {
+function startOf(head: string, tailDigits: number, country: string | undefined): Start {
+  let first: Phone | undefined
+  for (const [i, probe] of PROBES.entries()) {
     const tail = probe.slice(0, tailDigits)
     const found = parse(head + tail, country)
-    return found?.national.endsWith(tail) ? { ...found, national: found.national.slice(0, -tailDigits) } : null
-  })
-  const [first] = starts
-  return starts.every((each) => each?.code === first?.code && each?.national === first?.national) ? first : null
+    const start = found && { code: found.code, national: found.national.slice(0, -tailDigits) }
+    if (!i) first = start
+    if ((found && !found.national.endsWith(tail)) || start?.code !== first?.code || start?.national !== first?.national)
+      return 'varies'
+    // Without a +, digits like the country's code may or may not be it.
+    const doubtful = start && head[0] !== '+' && start.national.startsWith(start.code)
+    if (start && start.national.length < DECISIVE_DIGITS[doubtful ? 'ifLikeTheCode' : 'usually']) return 'varies'
+  }
+  // What dials abroad, and the country's code, say nothing of the national number.
+  const national = head.replace(/^(\+|00|011|810)\d{0,3}/, '')
+  return first ?? (national.length < DECISIVE_DIGITS.ifImpossible ? 'varies' : 'impossible')
 }
 
 /**
  * Reads a number as libphonenumber does. That takes over 10 µs, but it rewrites only how a number begins, so it is asked
- * once for each beginning. `country` is for numbers without a `+`.
+ * only about each new beginning. `country` is for numbers without a `+`.
  */
 export function readPhone(text: string, country: string | undefined): Phone | undefined {
   if (!ONLY_DIGITS.test(text)) return parse(text, country)
   const international = text[0] === '+'
   if (!international && !country) return undefined
   const digits = text.replace(/[ ().-]/g, '')
-  const tailDigits = Math.min(
-    PROBES[0].length,
-    digits.length - HEAD_DIGITS[international ? 'international' : 'national'],
-  )
-  if (tailDigits < 4) return parse(digits, country)
-  const head = digits.slice(0, -tailDigits)
-  const key = `${international ? '' : country}${tailDigits}${head}`
-  let start = heads.get(key)
-  if (start === undefined) {
-    if (heads.size === MOST_HEADS) return parse(digits, country)
-    start = sharedStart(head, tailDigits, country)
-    heads.set(key, start)
+  for (let tail = Math.min(PROBES[0].length, digits.length - DECISIVE_DIGITS.usually); tail >= SHORTEST_TAIL; tail--) {
+    const head = digits.slice(0, -tail)
+    const key = `${international ? '' : country}${tail}${head}`
+    let start = starts.get(key)
+    if (!start) {
+      if (starts.size === MOST_HEADS) break
+      start = startOf(head, tail, country)
+      starts.set(key, start)
+    }
+    if (start === 'impossible') return undefined
+    if (start !== 'varies') return { code: start.code, national: start.national + digits.slice(-tail) }
   }
-  return start ? { code: start.code, national: start.national + digits.slice(-tailDigits) } : parse(digits, country)
+  return parse(digits, country)
 }

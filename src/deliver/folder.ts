@@ -16,7 +16,7 @@ export const UNLINKED = '.unlinked-'
 
 const FLUSHES_AT_ONCE = 8
 
-async function flush(path: string): Promise<void> {
+export async function flush(path: string): Promise<void> {
   const handle = await open(path, 'r')
   await handle.sync().finally(() => handle.close())
 }

@@ -30,6 +30,11 @@ function sizeWarnings({ plan, selection, study }: Audience): Warning[] {
     const message = `The audience has ${countOf(chosen, 'user')}, not ${formatCount(wanted)}: ${cause}.`
     warnings.push({ code: 'short_audience', message })
   }
+  const unscored = chosen - 1 - selection.ranking.scores.findLastIndex((score) => score > 0)
+  if (unscored) {
+    const message = `Chosen with a score of 0, though nothing about them matches the seed: ${countOf(unscored, 'user')}. Leave them out with --min-score 0.000001.`
+    warnings.push({ code: 'zero_scores', message })
+  }
   const { rowsWithoutId } = study.gathered
   if (rowsWithoutId) {
     const message = `Left out for having no id: ${countOf(rowsWithoutId, 'row')} of the base.`
@@ -77,6 +82,12 @@ function tiersOf({ selection: { tierEnds, ranking }, members }: Audience): TierR
   })
 }
 
+function qualityAt({ quality, liftAt, intervalAt }: Audience['crowd'], share: number): Manifest['quality'] {
+  const [lift, interval] = share ? [liftAt(share), intervalAt(share)] : [null, null]
+  const [low, high] = [interval?.low ?? null, interval?.high ?? null]
+  return quality && { ...quality, lift_at_size: lift, lift_at_size_low: low, lift_at_size_high: high }
+}
+
 /** The manifest as it stands before any file is written. */
 export function manifestOf(audience: Audience, run: Run): Manifest {
   const { study, plan, seed, crowd, selection, lists } = audience
@@ -116,7 +127,7 @@ export function manifestOf(audience: Audience, run: Run): Manifest {
     })),
     counts: countsOf(audience),
     tiers: tiersOf(audience),
-    quality: crowd.quality && { ...crowd.quality, lift_at_size: crowd.liftAt(ranking.rows.length / eligible) },
+    quality: qualityAt(crowd, ranking.rows.length / eligible),
     traits: [],
     turnover: null,
     platforms: {},

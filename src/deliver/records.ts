@@ -97,7 +97,7 @@ export interface Manifest {
   exclusions: ExclusionRecord[]
   counts: Counts
   tiers: TierRecord[]
-  quality: (Quality & { lift_at_size: number | null }) | null
+  quality: (Quality & Record<'lift_at_size' | 'lift_at_size_low' | 'lift_at_size_high', number | null>) | null
   traits: TraitRecord[]
   turnover: Turnover | null
   platforms: Record<string, PlatformRecord>
