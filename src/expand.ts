@@ -11,8 +11,6 @@ import { portraitist } from './deliver/report/portrait.js'
 import { audienceSheet, type Sheet } from './deliver/sheet.js'
 import { type Hooks, withRun } from './run.js'
 
-export type { ExpandResult, Failed } from './deliver/records.js'
-
 /** Builds and publishes every audience of a plan. A failure that stops them all is thrown. */
 export function expandPlan(plan: Plan, hooks: Hooks): Promise<ExpandResult> {
   return withRun(plan.threads, hooks, async (run) => {

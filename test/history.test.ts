@@ -20,7 +20,7 @@ test('the control group is drawn by a rule that never changes', async () => {
 test("assignments.csv keeps each user's first arm beyond --keep, and the documented query compares the arms", async () => {
   const space = await shop()
   const arms = new Map()
-  let last
+  let last = null
   for (const flags of [
     "--control 25% --where country='US'",
     '--control 25% --format parquet',

@@ -13,8 +13,6 @@ import { reportPage } from './report/page.js'
 import { type Portrait, traitRecords } from './report/portrait.js'
 import { audienceSheet } from './sheet.js'
 
-export type { Published } from './records.js'
-
 async function writeArms({ audience, folder, manifest, csv, run }: Delivery): Promise<void> {
   const { plan, members, control } = audience
   const sheet = await audienceSheet(audience, members, run)

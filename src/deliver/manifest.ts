@@ -8,8 +8,6 @@ import { VERSION } from '../version.js'
 import { countOf, formatCount } from '../wording.js'
 import { type Counts, type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest, type TierRecord } from './records.js'
 
-export { type InputRecord, MANIFEST_FORMAT_VERSION, type Manifest } from './records.js'
-
 function inputRecords(role: InputRecord['role'], files: InputFile[]): InputRecord[] {
   return files.map(({ path, bytes, modifiedMs }) => ({
     role,
