@@ -44,6 +44,7 @@ export const expand: Command = {
     const folder = (defaults.length && process.env.INIT_CWD) || process.cwd()
     const plan = planOf([...defaults, ...(await layersOf(flagOptions(flags, given), folder))], folder)
     const result = await withProgress(plan, (onProgress) => expandPlan(plan, { signal, onProgress }))
+    if (result.sql && !plan.json) process.stdout.write(result.sql)
     printResult(result, plan, folder)
     return result.exit_code
   },

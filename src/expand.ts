@@ -6,7 +6,7 @@ import type { Model } from './crowd/model.js'
 import { deliver } from './deliver/deliver.js'
 import { Home } from './deliver/home.js'
 import { manifestOf } from './deliver/manifest.js'
-import type { ExpandResult, Manifest } from './deliver/records.js'
+import type { ExpandResult, Manifest, Published } from './deliver/records.js'
 import { portraitist } from './deliver/report/portrait.js'
 import { audienceSheet, type Sheet } from './deliver/sheet.js'
 import { type Hooks, withRun } from './run.js'
@@ -16,6 +16,10 @@ export function expandPlan(plan: Plan, hooks: Hooks): Promise<ExpandResult> {
   return withRun(plan.threads, hooks, async (run) => {
     const outcomes = new Outcomes(run)
     const wanted = plan.audiences.map((each) => ({ plan: each }))
+    if (plan.dry_run) {
+      await chooseAudiences(plan, wanted, outcomes, run)
+      return outcomes.result<Published>(plan, [])
+    }
     const held = await outcomes.each('lock', wanted, async (each) => {
       const home = await Home.hold(join(plan.out, each.plan.name), run)
       return { home, previous: home.previous?.manifest }

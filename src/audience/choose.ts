@@ -42,6 +42,10 @@ function inputOpener(
   }
 }
 
+async function openEngine(plan: Plan, run: Run): Promise<Engine> {
+  return plan.engine === 'spark' ? (await import('../spark/engine.js')).sparkEngine(plan, run) : localEngine(plan, run)
+}
+
 /** Reads the base twice, however many audiences there are, and returns those that could be filled. */
 export async function chooseAudiences<Each extends Wanted>(
   plan: Plan,
@@ -50,7 +54,7 @@ export async function chooseAudiences<Each extends Wanted>(
   run: Run,
 ): Promise<(Each & Audience)[]> {
   if (!wanted.length) return []
-  const engine = await run.timed('open', () => localEngine(plan, run))
+  const engine = await run.timed('open', () => openEngine(plan, run))
   checkSettled(engine.base)
   const columns = candidatesOf(engine.base, engine.id, plan)
   const opened = await outcomes.each('seeds', wanted, inputOpener(engine, plan, run))
@@ -82,6 +86,10 @@ export async function chooseAudiences<Each extends Wanted>(
     return { study, seed, seedInputs: file.table.inputs, crowd, model: crowd.model, seeds: seeds[i], warnings }
   })
   if (!fitted.length) return []
+  if (plan.dry_run) {
+    outcomes.sql = await engine.sqlFor?.(fitted, profile)
+    return []
+  }
 
   const selections = await run.timed('score', () => engine.select(fitted, profile))
   const selected = await outcomes.each('score', fitted, (_, i) => {

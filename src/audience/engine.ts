@@ -1,4 +1,5 @@
 import type { AudiencePlan } from '../config/plan.js'
+import type { ListOptions } from '../contact/lists.js'
 import type { Model } from '../crowd/model.js'
 import type { Users } from '../scan/gather.js'
 import type { Sampled } from '../scan/sample-pass.js'
@@ -51,7 +52,11 @@ export interface Engine {
   id: string
   /** The base itself, where it is on this machine. */
   local?: Base
+  /** Where it is not: a copy of its rows that a list may name, with their ids and contact columns. */
+  rowsNamedBy?(list: Table, options: ListOptions): Promise<Base>
   gather(readings: Reading[], seeds: Ids[]): Promise<Gathered>
   /** One audience's failure is returned in its place, so that it does not stop the others. */
   select(orders: Order[], profile: PlacedProfile): Promise<(Selection | Error)[]>
+  /** For --dry-run: the SQL of both passes, in place of `select`. */
+  sqlFor?(orders: Order[], profile: PlacedProfile): Promise<string>
 }

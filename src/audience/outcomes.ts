@@ -6,6 +6,8 @@ import type { Run } from '../run.js'
 /** Takes the audiences through the steps of a run. One that fails is set aside, and the others go on. */
 export class Outcomes {
   readonly failures: Failed[] = []
+  /** What a dry run gives in place of audiences. */
+  sql?: string
   private readonly run: Run
 
   constructor(run: Run) {
@@ -42,6 +44,7 @@ export class Outcomes {
     return {
       exit_code: codes.length ? Math.min(...codes) : 0,
       audiences: plan.audiences.flatMap(({ name }) => all.filter((each) => each.name === name)),
+      ...(this.sql && { sql: this.sql }),
     }
   }
 }

@@ -122,4 +122,6 @@ export interface ExpandResult<Done = Published> {
   /** 0 if every audience succeeded; otherwise the lowest of the failures' codes. */
   exit_code: number
   audiences: (Done | Failed)[]
+  /** With `dry_run`: the two passes in Spark's SQL. Only failed audiences are then listed. */
+  sql?: string
 }

@@ -1,0 +1,47 @@
+import { existsSync, readdirSync } from 'node:fs'
+import { expect } from 'vitest'
+import { env, SETTINGS } from './cluster.js'
+
+/** Starts `expand` on Spark. A `spark` block in the config adds to the usual one. */
+export function onSpark(w, { spark, ...config }, ...flags) {
+  const block = { staging: 'staging', ...spark, settings: { ...SETTINGS, ...spark?.settings } }
+  w.write('spark.json', JSON.stringify({ ...config, out: 'spark', spark: block }))
+  // Cron has no locale.
+  return w.run(['expand', '--config', 'spark.json', '--engine', 'spark', '--quiet', ...flags], { ...env, LC_ALL: 'C' })
+}
+
+export function expectNothingStaged(w) {
+  expect(existsSync(w.path('staging')) ? readdirSync(w.path('staging')) : []).toEqual([])
+}
+
+export async function locally(w, config) {
+  w.write('local.json', JSON.stringify({ ...config, out: 'local' }))
+  const { code, stderr } = await w.run('expand --config local.json --quiet')
+  expect(code, stderr).toBe(0)
+}
+
+/**
+ * Both engines published the same: the model, the counts, and every list of users byte for byte. A run on Spark fails
+ * by itself where Spark's scores are over 2e-6 from those that it publishes.
+ */
+export function expectSameAudiences(w, names = readdirSync(w.path('local'))) {
+  expect(names.length).toBeGreaterThan(0)
+  for (const name of names) {
+    const [local, spark] = ['local', 'spark'].map((out) => w.latest(name, out))
+    expect(local.manifest.counts.audience).toBeGreaterThan(0)
+    for (const key of ['counts', 'features', 'ignored', 'quality', 'warnings'])
+      expect(spark.manifest[key], `${name}: ${key}`).toEqual(local.manifest[key])
+    expect(Object.keys(spark.manifest.files)).toEqual(Object.keys(local.manifest.files))
+    for (const file of Object.keys(local.manifest.files).filter((each) => /\.(csv|json)$/.test(each)))
+      expect(spark.file(file) === local.file(file), `${name}: ${file}`).toBe(true)
+  }
+}
+
+/** Runs a config on both engines. `onlySpark` holds what must be said differently there. */
+export async function expectSameOnSpark(w, config, onlySpark, ...flags) {
+  await locally(w, config)
+  const { code, stderr } = await onSpark(w, { ...config, ...onlySpark }, ...flags)
+  expect(code, stderr).toBe(0)
+  expectSameAudiences(w)
+  expectNothingStaged(w)
+}
