@@ -8,7 +8,7 @@ import { execute } from '../support/workspace.js'
 import { sparkVariables } from './install.js'
 
 // Each Java process lives for seconds, in which its slower compiler would only take the cores.
-export const env = { ...(await sparkVariables()), JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' }
+export const env = { ...sparkVariables(), JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC' }
 
 export const SETTINGS = { 'spark.ui.enabled': false, 'spark.sql.shuffle.partitions': 4 }
 

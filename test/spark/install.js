@@ -2,32 +2,25 @@ import { execFileSync } from 'node:child_process'
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { delimiter, dirname, join } from 'node:path'
-import { lock } from 'proper-lockfile'
 
 const PREFIX = join(homedir(), '.cache/lookalike-spark')
-const INSTALL_MINUTES = 15
 
-async function install() {
+function install() {
+  const unfinished = `${PREFIX}.partial`
+  if (existsSync(join(PREFIX, 'bin/spark-sql')) && !existsSync(unfinished)) return
   mkdirSync(dirname(PREFIX), { recursive: true })
-  const retries = { retries: INSTALL_MINUTES * 60, factor: 1 }
-  const unlock = await lock(PREFIX, { realpath: false, retries, stale: INSTALL_MINUTES * 60_000 })
-  try {
-    if (existsSync(join(PREFIX, 'bin/spark-sql')) && !existsSync(`${PREFIX}.partial`)) return
-    writeFileSync(`${PREFIX}.partial`, '')
-    rmSync(PREFIX, { recursive: true, force: true })
-    const packages = ['--override-channels', '-c', 'conda-forge', 'pyspark=4', 'openjdk=21']
-    execFileSync('micromamba', ['create', '-q', '-y', '-p', PREFIX, ...packages], { stdio: 'inherit' })
-    rmSync(`${PREFIX}.partial`)
-  } finally {
-    await unlock()
-  }
+  writeFileSync(unfinished, '')
+  rmSync(PREFIX, { recursive: true, force: true })
+  const packages = ['--override-channels', '-c', 'conda-forge', 'pyspark=4', 'openjdk=21']
+  execFileSync('micromamba', ['create', '-q', '-y', '-p', PREFIX, ...packages], { stdio: 'inherit' })
+  rmSync(unfinished)
 }
 
 /** The variables that reach a Spark on loopback only: that of SPARK_HOME, or else conda-forge's, installed if need be. */
-export async function sparkVariables() {
+export function sparkVariables() {
   const loopback = { SPARK_LOCAL_IP: '127.0.0.1', SPARK_LOCAL_HOSTNAME: '127.0.0.1' }
   if (process.env.SPARK_HOME) return { ...loopback, SPARK_HOME: process.env.SPARK_HOME }
-  await install()
+  install()
   const locate = 'import importlib.util as u; print(u.find_spec("pyspark").submodule_search_locations[0])'
   return {
     ...loopback,
