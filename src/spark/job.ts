@@ -9,7 +9,7 @@ import { inputFile } from '../table/files.js'
 import type { Table } from '../table/table.js'
 import { findSpark, Session } from './session.js'
 import { sqlNumber, sqlNumbers, sqlText, withoutGlob } from './sql.js'
-import { type Staging, stagingIn } from './staging.js'
+import { isUrl, type Staging, stagingIn } from './staging.js'
 
 /** The result depends on these, so they hold whatever the cluster's defaults are. */
 const FIXED_SETTINGS = {
@@ -94,8 +94,8 @@ export class Job {
     this.run = run
     this.settings = {
       ...DEFAULT_SETTINGS,
-      // Without a metastore to talk to, Spark would spend ten seconds on making one.
-      ...(!needsCatalog && { 'spark.sql.catalogImplementation': 'in-memory' }),
+      // Without a metastore to talk to, Spark spends ten seconds on making one. Its file shell insists on it.
+      ...(!needsCatalog && !isUrl(spark.staging ?? '') && { 'spark.sql.catalogImplementation': 'in-memory' }),
       ...spark.settings,
       ...(spark_master && { 'spark.master': spark_master }),
     }

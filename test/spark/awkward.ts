@@ -69,6 +69,8 @@ export function awkwardConfig(w, base) {
     base,
     n: '100%',
     features: {
+      [AWKWARD[0]]: 'category',
+      [`${AWKWARD[7]}.城市`]: 'category',
       [AWKWARD[1]]: { kind: 'number', missing: [-1] },
       [AWKWARD[8]]: 'vector',
       float_code: 'category',

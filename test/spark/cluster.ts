@@ -12,7 +12,7 @@ export const env = { ...sparkVariables(), JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLe
 
 export const SETTINGS = { 'spark.ui.enabled': false, 'spark.sql.shuffle.partitions': 4 }
 
-export const until = (check) => vi.waitFor(check, { timeout: 240_000, interval: 20 })
+export const until = (check) => vi.waitFor(check, { timeout: 150_000, interval: 20 })
 
 function daemon(role, ...args) {
   const flags = ['--host', '127.0.0.1', '--port', '0', '--webui-port', '0']
