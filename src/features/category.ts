@@ -1,8 +1,17 @@
 import type { Kind, ToLabel } from './feature.js'
 import { isNullWord } from './missing.js'
 
+/** Chinese keyboards type Latin letters and digits in full width. */
+const FULL_WIDTH = /[０-９Ａ-Ｚａ-ｚ]+/g
+
 export function normalise(text: string): string {
-  return text.trim().toLowerCase().normalize('NFC')
+  if (!/[^ -~]/.test(text)) return text.trim().toLowerCase()
+  return text
+    .replace(/[\s\0]+/g, (gap) => (/[^ ]/.test(gap) ? ' ' : gap))
+    .replace(FULL_WIDTH, (wide) => wide.normalize('NFKC'))
+    .trim()
+    .toLowerCase()
+    .normalize('NFC')
 }
 
 export const TRUE_WORDS = ['true', 'yes', 't', 'y', '1', '是']

@@ -7,6 +7,9 @@ const SECONDS_PER_DAY = 86_400
 const MOST_CHARACTERS = 64
 /** As in POSIX: the year 68 is 2068, and 69 is 1969. */
 const LAST_SHORT_YEAR = 68
+/** A spreadsheet's count of days, which it saves where a cell has lost its date format: 1954 to 2064. */
+const SERIAL = /^[2-5]\d{4}(\.\d+)?$/
+const SERIAL_OF_1970 = 25_569
 const MONTHS = 'january february march april may june july august september october november december'.split(' ')
 
 /** The order of a date's three numbers, where the date itself does not show it. */
@@ -83,6 +86,7 @@ export const date = {
       if (missing.includes(text.toLowerCase())) return Number.NaN
       const days = readDate(text, order)
       if (days !== undefined || isNoQuantity(text)) return days ?? Number.NaN
+      if (SERIAL.test(text)) return Number(text) - SERIAL_OF_1970
       const inSomeOrder = readDate(text, 'dmy') ?? readDate(text, 'mdy')
       throw new BadValue(
         cell,

@@ -59,7 +59,8 @@ export function judgeColumns(
     if (!listed && guess.flaw) return { column, reason: guess.flaw, personal }
     const kind = listed ?? (settings.separator && guess.kind !== 'vector' ? 'tags' : guess.kind)
     const values = { series: seriesOf(sample, column), tally: tallies[i], table }
-    const given: Feature = { column, weight: 1, ...settings, kind, personal, listed: listed && true }
+    const { guard, ...stated } = settings
+    const given: Feature = { column, weight: 1, ...stated, kind, personal, listed: listed && !guard ? true : undefined }
     const reason = kind === guess.kind && !listed ? guess.reason : 'set in the config'
     try {
       const feature = settled(given, values, { decimal })

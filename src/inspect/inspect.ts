@@ -78,8 +78,15 @@ async function inspectColumn(
   const series = encoded ?? sample.frame.get(name) ?? (await unusedSeries(column, gathered, run))
   const isDate = (encoded && feature?.kind === 'date') || type === 'date' || type === 'timestamp'
   const figures = series ? figuresOf(series, isDate, isPersonal ? 'always' : feature ? 'never' : 'if rare') : UNREAD
-  const { column: _, length, personal, weight = 1, kind = 'ignore', ...spelling } = feature ?? {}
-  const settings = JSON.parse(JSON.stringify({ kind, weight: weight === 1 ? undefined : weight, ...spelling }))
+  const { column: _, length, personal, listed, weight = 1, kind = 'ignore', ...spelling } = feature ?? {}
+  const settings = JSON.parse(
+    JSON.stringify({
+      kind,
+      weight: weight === 1 ? undefined : weight,
+      ...spelling,
+      guard: feature && !listed ? true : undefined,
+    }),
+  )
   return { name, kind, reason, ...figures, settings }
 }
 

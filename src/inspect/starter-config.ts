@@ -8,7 +8,8 @@ const INTRODUCTION = ` Written by \`lookalike inspect\`. As it stands, it gives 
    lookalike expand --config THIS_FILE --seed SEED --n 1%
  Paths start from this file's folder.`
 const ABOUT_FEATURES = ` Kinds: number, date, category, tags, text, vector, image, ignore. A column that is not listed is inferred.
- To make one count for more: spend: { kind: number, weight: 2 }`
+ Add \`weight: 2\` to make a column count for more.
+ \`guard: true\` lets a run leave a column out if the seed turns out to have been picked by it.`
 
 /** A commented config that settles what was inferred. It is to be saved at `path`. */
 export function starterConfig({ columns, id }: Inspection, options: BaseOptions & Config, path: string): string {

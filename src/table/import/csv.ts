@@ -1,13 +1,15 @@
+import { statSync } from 'node:fs'
 import { sqlName, sqlPath, sqlText } from '../../duckdb.js'
 import { InputError, messageOf } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import { countOf } from '../../wording.js'
 import { checkColumnCount, distinctNames } from '../assemble.js'
-import { type Layout, layoutOf } from './layout.js'
+import { type Layout, layoutOf, totalsOf } from './layout.js'
 import { conversionError, headOf, type Importing, type Source, toParquet } from './source.js'
 import { lineTooLong, notUtf8, tidied } from './text.js'
 
 const HEAD_BYTES = 128 << 10
+const TAIL_BYTES = 16 << 10
 const FEWEST_HEAD_LINES = 40
 /** What DuckDB keeps for each cell, beside its text. */
 const CELL_BYTES = 16
@@ -16,7 +18,8 @@ const CELL_BYTES = 16
 function firstLines({ path, name }: Source, bytes = HEAD_BYTES): string {
   const head = headOf(path, bytes)
   const text = head.toString()
-  if (text.includes('\0')) throw new InputError(notUtf8(name))
+  // UTF-16 has a zero in every comma and digit. One here and there is only padding.
+  if (text.split('\0').length > head.length / 8 && text.includes('\0')) throw new InputError(notUtf8(name))
   if (head.length < bytes) return text
   const lines = text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1)
   if (bytes === HEAD_BYTES && lines.split(/[\r\n]+/, FEWEST_HEAD_LINES).length < FEWEST_HEAD_LINES)
@@ -43,6 +46,7 @@ function queryOf(
   { delimiter, hasHeader, names: header }: Layout,
   names: string[],
   escaping: string,
+  totals: string | undefined,
 ): string {
   const cells = names.map((_, i) => `c${i}`)
   const options = [
@@ -57,7 +61,8 @@ function queryOf(
     : ['false']
   return `SELECT ${cells.map((cell, i) => `${cell} AS ${sqlName(names[i])}`).join(', ')}
     FROM read_csv(${sqlPath(path)}, ${options.join(', ')})
-    WHERE coalesce(${cells.join(', ')}) IS NOT NULL AND NOT (${isHeader.join(' AND ')})`
+    WHERE coalesce(${cells.join(', ')}) IS NOT NULL AND NOT (${isHeader.join(' AND ')})
+      ${totals ? `AND trim(c0) IS DISTINCT FROM ${sqlText(totals)}` : ''}`
 }
 
 /** DuckDB's message in our words. Its own quotes the line, which may hold personal data. */
@@ -84,8 +89,12 @@ export async function importCsv(source: Source, importing: Importing): Promise<s
   if ([title, ...layout.names].some((text) => text.includes('\uFFFD'))) throw new InputError(notUtf8(source.name))
   const names = namesOf(layout, source, importing)
   const rowBytes = CELL_BYTES * names.length + layout.rows.join().length / (layout.rows.length || 1)
+  const totals = totalsOf(
+    headOf(source.path, TAIL_BYTES, Math.max(statSync(source.path).size - TAIL_BYTES, 0)).toString(),
+    layout,
+  )
   const convert = async ({ path }: Source, escaping: string): Promise<string[]> => [
-    await toParquet(queryOf(path, layout, names, escaping), rowBytes, importing),
+    await toParquet(queryOf(path, layout, names, escaping, totals), rowBytes, importing),
   ]
   const tidy = (): Promise<Source> => tidied(source, Buffer.byteLength(title), layout.delimiter, importing.run)
 

@@ -19,6 +19,10 @@ export interface JsonColumn {
   typed(text: string): string
 }
 
+export function tooDeep(table: string): string {
+  return `${table} is nested over ${LIMITS.nestingDepth} deep, the limit. Export flatter records.`
+}
+
 /** All that has been seen at one place in the records. */
 export class Shape {
   /** Records that have a value here. */
@@ -30,8 +34,7 @@ export class Shape {
 
   /** `table` is for messages. */
   add(structure: Structure, records: number, table: string, depth = 0): void {
-    if (depth > LIMITS.nestingDepth)
-      throw new InputError(`${table} is nested over ${LIMITS.nestingDepth} deep, the limit. Export flatter records.`)
+    if (depth > LIMITS.nestingDepth) throw new InputError(tooDeep(table))
     if (structure === 'NULL') return
     this.records += records
     if (typeof structure === 'string') this.scalars.add(structure)

@@ -3,7 +3,7 @@ import { sqlName, sqlPath, sqlText } from '../../duckdb.js'
 import { InputError } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import { checkColumnCount, distinctNames } from '../assemble.js'
-import { type JsonColumn, Shape } from './json-shape.js'
+import { type JsonColumn, Shape, tooDeep } from './json-shape.js'
 import { conversionError, headOf, type Importer, type Importing, type Source, toParquet } from './source.js'
 import { lineTooLong, notUtf8, tidied } from './text.js'
 
@@ -24,8 +24,10 @@ function recordsOf({ path }: Source): string {
 
 function explained(message: string, name: string): string {
   if (/maximum_object_size/.test(message)) return lineTooLong(name)
+  if (/exceeds max\w* (nesting|recursion|depth)/i.test(message)) return tooDeep(name)
   const [, unit, number, cause = message.split('\n')[0]] = /in (line|record)\S* (\d+): ([^.\n]*)/.exec(message) ?? []
-  const place = unit ? `${name}, near ${unit} ${number}` : name
+  // DuckDB gives the number of the line or record after the bad one.
+  const place = unit ? `${name}, near ${unit} ${Math.max(Number(number) - 1, 1)}` : name
   if (/utf-?8/i.test(cause)) return notUtf8(`${place},`)
   return `${place} cannot be read as JSON: ${cause}. It may be cut short or damaged; correct it or export it again.`
 }
@@ -71,8 +73,9 @@ export const importJson: Importer = async (given, importing) => {
   const shape = new Shape()
   const surveyed: { source: Source; records: number }[] = []
   for (const each of given) {
-    const hasBom = headOf(each.path, BOM_BYTES).toString() === '\uFEFF'
-    const source = hasBom ? await tidied(each, BOM_BYTES, '', importing.run) : each
+    const head = headOf(each.path, SNIFFED_BYTES).toString()
+    const start = head.startsWith('\uFEFF') ? BOM_BYTES : 0
+    const source = start || /\r[^\n]/.test(head) ? await tidied(each, start, '', importing.run) : each
     surveyed.push({ source, records: await explaining(source, () => survey(source, shape, importing)) })
   }
   const columns = shape.columns()

@@ -139,3 +139,14 @@ export function layoutOf(text: string, headers: string[], isList: boolean): Layo
   const names = cells.slice(0, used).map((cell) => (hasHeader ? cell : ''))
   return { delimiter: best.delimiter, start, hasHeader, isNamed: best.named >= 0, names, rows }
 }
+
+const TOTAL = /^((grand )?totals?|sum|summe|gesamt|合计|总计)[:：]?$/i
+
+/** The first cell of the file's last row, if that row is a spreadsheet's totals. `tail` is the end of the file. */
+export function totalsOf(tail: string, { delimiter, rows }: Layout): string | undefined {
+  const line = tail.split(/[\r\n]+/).findLast((each) => /[\p{L}\d]/u.test(each)) ?? ''
+  const [label = '', ...sums] = rowsOf(line, 0, delimiter)[0]?.cells ?? []
+  const isUsual = rows.filter(([first]) => first === label).length > 1
+  const areSums = sums.some(Boolean) && sums.every((cell) => !/\p{L}{2}/u.test(cell))
+  return TOTAL.test(label) && areSums && !isUsual ? label : undefined
+}

@@ -34,12 +34,12 @@ export function oneByOne(convert: (source: Source, importing: Importing) => Prom
   }
 }
 
-/** Up to `bytes` from the start of a file. */
-export function headOf(path: string, bytes: number): Buffer {
+/** Up to `bytes` of a file, from its start or from byte `from`. */
+export function headOf(path: string, bytes: number, from = 0): Buffer {
   const descriptor = openSync(path, 'r')
   try {
     const head = Buffer.allocUnsafe(bytes)
-    return head.subarray(0, readSync(descriptor, head, 0, bytes, 0))
+    return head.subarray(0, readSync(descriptor, head, 0, bytes, from))
   } finally {
     closeSync(descriptor)
   }

@@ -1,9 +1,10 @@
-import { createReadStream, createWriteStream, statSync } from 'node:fs'
+import { createReadStream, createWriteStream } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { createGunzip } from 'node:zlib'
 import { InputError } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import type { Run } from '../../run.js'
+import { formatCount } from '../../wording.js'
 import { conversionError, type Source } from './source.js'
 
 export type Packing = 'gzip' | 'zstd'
@@ -28,13 +29,14 @@ async function* unzstd(chunks: AsyncIterable<Buffer>): AsyncIterable<Uint8Array>
 /** Unpacks a file into a temporary one. DuckDB could read it packed, but takes a cut .zst for whole and checks no CRC. */
 export async function unpacked({ path, name }: Source, packing: Packing, run: Run): Promise<Source> {
   const target = run.temporaryPath('unpacked')
-  let room = Math.max(statSync(path).size * LIMITS.packingRatio, LIMITS.pageBytes)
+  const packed = createReadStream(path)
+  let bytes = 0
   async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
     for await (const chunk of chunks) {
-      room -= chunk.length
-      if (room < 0) {
+      bytes += chunk.length
+      if (bytes > Math.max(packed.bytesRead * LIMITS.packingRatio, LIMITS.pageBytes)) {
         throw new InputError(
-          `${name} unpacks to over ${LIMITS.packingRatio} times its size, the limit. If it really is a table, unpack it first.`,
+          `${name} unpacks to over ${formatCount(LIMITS.packingRatio)} times its size, the limit. If it really is a table, unpack it first.`,
         )
       }
       yield chunk
@@ -42,7 +44,7 @@ export async function unpacked({ path, name }: Source, packing: Packing, run: Ru
   }
   try {
     await pipeline(
-      createReadStream(path, { highWaterMark: CHUNK_BYTES }),
+      packed,
       packing === 'gzip' ? createGunzip({ chunkSize: CHUNK_BYTES }) : unzstd,
       withinLimit,
       createWriteStream(target, { highWaterMark: CHUNK_BYTES }),

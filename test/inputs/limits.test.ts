@@ -1,0 +1,79 @@
+import { gzipSync } from 'node:zlib'
+import { Encoder } from '@toondepauw/node-zstd'
+import * as arrow from 'apache-arrow'
+import { expect, test } from 'vitest'
+import { LIMITS } from '../../src/limits.js'
+import { EXECUTABLE, execute } from '../support/workspace.js'
+import { customers } from './customers.js'
+import { xlsxOf } from './xlsx.js'
+
+const many = (count, make) => Array.from({ length: count }, (_, i) => make(i))
+const repeated = (bytes, times) => Buffer.concat(many(times, () => bytes))
+const SIXTEEN_MB = Buffer.alloc(16 << 20, '1')
+
+/** A zip archive states each file's unpacked size, 24 bytes into its entry in the directory. */
+function largeWorkbook() {
+  const bytes = Buffer.from(xlsxOf({ Users: [['user_id']] }))
+  bytes.writeUInt32LE(LIMITS.workbookBytes, bytes.lastIndexOf('PK\x01\x02', undefined, 'latin1') + 24)
+  return bytes
+}
+
+/** A packed buffer's unpacked size comes just before its frame. */
+function largeBatch() {
+  const encode = (bytes) => new Encoder(1).encodeSync(Buffer.from(bytes))
+  arrow.compressionRegistry.set(arrow.CompressionType.ZSTD, { encode })
+  const bytes = Buffer.from(
+    arrow.tableToIPC(arrow.tableFromArrays({ user_id: new Int32Array(9999) }), 'file', arrow.CompressionType.ZSTD),
+  )
+  bytes.writeBigInt64LE(BigInt(LIMITS.batchBytes + 1), bytes.indexOf('28b52ffd', 0, 'hex') - 8)
+  return bytes
+}
+
+const CASES = {
+  'columns.csv': [
+    () => `user_id,${many(LIMITS.columns, (i) => `c${i}`)}\n${many(LIMITS.columns + 1, () => 1)}\n`,
+    /over 5,000 columns/,
+  ],
+  'columns.jsonl': [() => `{${many(LIMITS.columns + 1, (i) => `"c${i}": "a"`)}}\n`, /over 5,000 columns/],
+  'names.csv --long name,value': [
+    () => `user_id,name,value\n${many(LIMITS.columns + 1, (i) => `1000,n${i},1\n`).join('')}`,
+    /over 5,000 columns/,
+  ],
+  'cell.csv': [() => `user_id,tags\n1000,a|b\n1007,${'a|'.repeat(LIMITS.cellBytes)}\n`, /longer than 1 MB, the limit/],
+  'line.csv': [
+    () => `user_id,note\n${many(99, (i) => `${i},a\n`).join('')}1007,${'a'.repeat(3 * LIMITS.lineBytes)}\n1,a\n`,
+    /line of over 4 MB/,
+  ],
+  'header.csv': [() => 'a'.repeat(2 * LIMITS.lineBytes), /line of over 4 MB/],
+  'line.jsonl': [() => `{"user_id": 1, "note": "${'a'.repeat(9 * LIMITS.lineBytes)}"}\n`, /line of over 4 MB/],
+  'nested.jsonl': [
+    () => `{"user_id": 1, "a": ${'{"a": '.repeat(100_000)}1${'}'.repeat(100_001)}\n`,
+    /nested over 32 deep/,
+  ],
+  'vectors.csv': [
+    () =>
+      `user_id,taste\n${many(2, (id) => `${id},${many(LIMITS.vectorLength + 1, () => `${id}.5`).join(' ')}\n`).join('')}`,
+    /over 16,384 numbers/,
+  ],
+  'packed.csv.gz': [() => repeated(gzipSync(SIXTEEN_MB), 200), /unpacks to over 1,000 times its size/],
+  'packed.csv.zst': [
+    () => repeated(new Encoder(1).encodeSync(SIXTEEN_MB), 200),
+    /unpacks to over 1,000 times its size/,
+  ],
+  'large.xlsx': [largeWorkbook, /unpacks to over 128 MB/],
+  'batch.feather': [largeBatch, /unpacks to over 512 MB/],
+}
+
+const REPORT_USE = `data:text/javascript,process.on('exit', () => console.log(JSON.stringify(process.resourceUsage())))`
+
+test.each(Object.keys(CASES))('%s is refused in seconds and in under 1 GB', async (base) => {
+  const [content, message] = CASES[base]
+  const space = await customers()
+  space.write(base.split(' ')[0], content())
+  const args = ['--import', REPORT_USE, EXECUTABLE, ...`expand --seed seed.parquet --n 5 --base ${base}`.split(' ')]
+  const { code, stdout, stderr } = await execute(process.execPath, args, { cwd: space.folder })
+  expect([code, stderr]).toEqual([2, expect.stringMatching(message)])
+  const { maxRSS: kilobytes, userCPUTime: microseconds } = JSON.parse(stdout.split('\n')[0])
+  expect(kilobytes).toBeLessThan(1 << 20)
+  expect(microseconds).toBeLessThan(10e6)
+})
