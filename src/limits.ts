@@ -12,7 +12,7 @@ export const LIMITS = {
   batchBytes: 512 << 20,
   workbookBytes: 128 << 20,
   /** A .gz or .zst file may unpack to this many times its size, or to `pageBytes` if that is more. */
-  packingRatio: 1000,
+  packingRatio: 800,
   listItems: 1 << 20,
   vectorLength: 16_384,
 }

@@ -13,7 +13,7 @@ const SIXTEEN_MB = Buffer.alloc(16 << 20, '1')
 
 /** A zip archive states each file's unpacked size, 24 bytes into its entry in the directory. */
 function largeWorkbook() {
-  const bytes = Buffer.from(xlsxOf({ Users: [['user_id']] }))
+  const bytes = Buffer.from(xlsxOf({ Users: many(50_000, (i) => [i]) }))
   bytes.writeUInt32LE(LIMITS.workbookBytes, bytes.lastIndexOf('PK\x01\x02', undefined, 'latin1') + 24)
   return bytes
 }
@@ -55,10 +55,10 @@ const CASES = {
       `user_id,taste\n${many(2, (id) => `${id},${many(LIMITS.vectorLength + 1, () => `${id}.5`).join(' ')}\n`).join('')}`,
     /over 16,384 numbers/,
   ],
-  'packed.csv.gz': [() => repeated(gzipSync(SIXTEEN_MB), 200), /unpacks to over 1,000 times its size/],
+  'packed.csv.gz': [() => repeated(gzipSync(SIXTEEN_MB), 200), /unpacks to over 800 times its size/],
   'packed.csv.zst': [
     () => repeated(new Encoder(1).encodeSync(SIXTEEN_MB), 200),
-    /unpacks to over 1,000 times its size/,
+    /unpacks to over 800 times its size/,
   ],
   'large.xlsx': [largeWorkbook, /unpacks to over 128 MB/],
   'batch.feather': [largeBatch, /unpacks to over 512 MB/],

@@ -4,7 +4,6 @@ import { createGunzip } from 'node:zlib'
 import { InputError } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import type { Run } from '../../run.js'
-import { formatCount } from '../../wording.js'
 import { conversionError, type Source } from './source.js'
 
 export type Packing = 'gzip' | 'zstd'
@@ -36,7 +35,7 @@ export async function unpacked({ path, name }: Source, packing: Packing, run: Ru
       bytes += chunk.length
       if (bytes > Math.max(packed.bytesRead * LIMITS.packingRatio, LIMITS.pageBytes)) {
         throw new InputError(
-          `${name} unpacks to over ${formatCount(LIMITS.packingRatio)} times its size, the limit. If it really is a table, unpack it first.`,
+          `${name} unpacks to over ${LIMITS.packingRatio} times its size, the limit. If it really is a table, unpack it first.`,
         )
       }
       yield chunk
