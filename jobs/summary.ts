@@ -14,14 +14,12 @@ import { countOf, formatCount } from '../src/wording.js'
 const LISTED_TRAITS = 3
 const LABEL_CHARACTERS = 9
 
-function liftLines({ quality, counts }: Manifest): string[] {
+function liftLines(manifest: Manifest): string[] {
+  const [{ quality }, delivered] = [manifest, deliveredLift(manifest)]
   if (!quality) return []
   const line = ({ lift, low, high }: Lift, where: string): string =>
     `${formatLift(lift)}× ${where} (${formatInterval(low, high)})`
-  return [
-    ...(counts.audience ? [line(deliveredLift(quality), 'at this size')] : []),
-    line(topLift(quality), 'in the top tenth'),
-  ]
+  return [...(delivered ? [line(delivered, 'at this size')] : []), line(topLift(quality), 'in the top tenth')]
 }
 
 function traitLines({ traits }: Manifest): string[] {

@@ -21,7 +21,9 @@ function asset(name: string): Uint8Array {
   return readFileSync(createRequire(import.meta.url).resolve(`#report/${name}`))
 }
 
-function keyFigures({ counts, quality }: Manifest, { totals }: Portrait): Html {
+function keyFigures(manifest: Manifest, { totals }: Portrait): Html {
+  const { counts, quality } = manifest
+  const delivered = deliveredLift(manifest)
   const figure = (value: string, name: string, detail: string): Html =>
     html`<div><dt>${name}</dt><dd><b>${value}</b>${detail}</dd></div>`
   const lift = (name: string, { lift, low, high }: Lift): Html =>
@@ -33,9 +35,9 @@ function keyFigures({ counts, quality }: Manifest, { totals }: Portrait): Html {
       'Audience',
       `${formatShare(counts.audience / counts.eligible)} of ${countOf(counts.eligible, 'eligible user')}`,
     ),
-    quality && counts.audience > 0 && lift('Lift at this size', deliveredLift(quality)),
+    delivered && lift('Lift at this size', delivered),
     quality && lift('Lift in the top tenth', topLift(quality)),
-    figure(formatCount(totals.seed), 'Seed', `users ${found}`),
+    figure(formatCount(totals.seed), 'Seed', `${totals.seed === 1 ? 'user' : 'users'} ${found}`),
   ]}</dl>`
 }
 

@@ -28,7 +28,7 @@ export function countingNote({ totals }: Portrait, { counts }: Manifest, chosen:
   const estimate = (side: string, counted: number, all: number): Content =>
     counted < all &&
     `The ${side}’s shares are estimates from a random ${formatCount(counted)} of its users (±${margin(counted)} points). `
-  return html`<p class="note">${estimate('audience', totals.audience, chosen)}${estimate('base', totals.base, counts.base_rows - counts.without_id)}Where a share would tell of fewer than ${SMALLEST_GROUP} users, only a bound such as “&lt;2%” is given, or a dash.</p>`
+  return html`<p class="note">${estimate('audience', totals.audience, chosen)}${estimate('base', totals.base, counts.base_rows - counts.without_id)}For privacy, a share that rests on fewer than ${SMALLEST_GROUP} users is given only as a bound, such as “&lt;2%”, or as a dash.</p>`
 }
 
 export function traitsSection({ traits, totals }: Portrait, note: Html): Html {

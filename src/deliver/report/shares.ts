@@ -22,7 +22,7 @@ export function formatShare(share: number): string {
   const percent = 100 * share
   if (percent > 99 && percent < 100) return `${Math.min(Number(percent.toFixed(1)), 99.9)}%`
   if (percent > 0 && percent < 0.01) return '<0.01%'
-  return `${Number(percent.toPrecision(percent < 0.1 ? 1 : 2))}%`
+  return `${Number(percent.toPrecision(percent < 1 ? 1 : 2))}%`
 }
 
 /** A share, or a bound on it where it may not be given. */

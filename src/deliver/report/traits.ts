@@ -70,14 +70,12 @@ function bestOf(findings: Finding[], totals: Counts, most: number): Record<keyof
   }
   const favoured = best(findings.filter(({ strength }) => strength > 0))
   // "newsletter: no" says nothing that "newsletter: yes" has not, and "spend under 40" little after "spend 300 or more".
-  const mirrors = ({ group, comparison: { groups, missing }, span }: Finding): boolean =>
-    favoured.some((other) =>
-      span && other.span
-        ? other.span[0] === 0 || other.span[1] === groups.length - 1
-        : missing && other.group.base + group.base > 0.99 * totals.base,
-    )
+  const isOpenEnded = ({ span, comparison }: Finding): boolean =>
+    span?.[0] === 0 || span?.[1] === comparison.groups.length - 1
+  const mirror = (a: Finding, b: Finding): boolean =>
+    (isOpenEnded(a) && isOpenEnded(b)) || (!!a.comparison.missing && a.group.base + b.group.base > 0.99 * totals.base)
   const against = best(findings.filter(({ strength }) => strength < 0).reverse())
-  return { for: favoured, against: against.filter((finding) => !mirrors(finding)) }
+  return { for: favoured, against: against.filter((finding) => !favoured.some((other) => mirror(finding, other))) }
 }
 
 function traitOf({ comparison, group, span }: Finding): Trait {

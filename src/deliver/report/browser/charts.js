@@ -3,22 +3,29 @@ import * as Plot from '@observablehq/plot'
 
 const HEIGHT_PX = 250
 const COLOURS = { curve: 'var(--audience)', chance: 'var(--muted)', mark: 'var(--ink)' }
-const short = new Intl.NumberFormat('en', { notation: 'compact' })
 const percent = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 })
 
+/** `of` gives the measure at a point's size, for any lift. */
 const MEASURES = {
-  lift: { chance: () => 1, format: (lift) => `${Number(lift.toFixed(lift < 9.95 ? 1 : 0))}×` },
-  recall: { chance: ({ share }) => share, format: (recall) => percent.format(recall) },
+  lift: { of: (_, lift) => lift, format: (lift) => `${Number(lift.toFixed(lift < 9.95 ? 1 : 0))}×` },
+  recall: { of: ({ share }, lift) => Math.min(share * lift, 1), format: (recall) => percent.format(recall) },
 }
 
 function chart(points, measure, width) {
-  const { chance, format } = MEASURES[measure]
+  const { of, format } = MEASURES[measure]
+  const chance = (point) => of(point, 1)
+  const band = { x: 'users', y1: (point) => of(point, point.low), y2: (point) => of(point, point.high) }
   const marked = points.filter(({ mark }) => mark)
   const last = points.at(-1)
   const curve = { x: 'users', y: measure }
   const halo = { stroke: 'white', strokeWidth: 4 }
-  // Tiers may lie close together, so only the first says what the numbers are.
-  const nameOf = ({ mark }, i) => (i ? mark.replace('Tier ', '') : mark)
+  const name = { x: 'users', frameAnchor: 'top', dy: -18, fill: COLOURS.mark, fontWeight: 600 }
+  // The interval of the smallest sizes can be so wide as to flatten the curve.
+  const greatest = (value) => Math.max(...points.map(value))
+  const top = Math.min(
+    greatest((point) => Math.max(band.y2(point), chance(point))),
+    1.4 * greatest((point) => Math.max(point[measure], chance(point))),
+  )
   return Plot.plot({
     width,
     height: HEIGHT_PX,
@@ -35,12 +42,21 @@ function chart(points, measure, width) {
       labelArrow: false,
       tickSize: 0,
       tickPadding: 8,
-      ticks: 5,
-      tickFormat: (users) => (/^[13]0*$/.test(users) ? short.format(users) : ''),
+      ticks: width / 100,
+      tickFormat: '~s',
     },
-    y: { zero: true, nice: true, grid: true, label: null, ticks: 5, tickSize: 0, tickFormat: format },
+    y: {
+      insetTop: 14,
+      domain: [0, top],
+      nice: true,
+      grid: true,
+      label: null,
+      ticks: 5,
+      tickSize: 0,
+      tickFormat: format,
+    },
     marks: [
-      Plot.areaY(points, { ...curve, y1: chance, y2: measure, y: undefined, fill: COLOURS.curve, fillOpacity: 0.08 }),
+      Plot.areaY(points, { ...band, fill: COLOURS.curve, fillOpacity: 0.12, clip: true }),
       Plot.line(points, { x: 'users', y: chance, stroke: COLOURS.chance, strokeDasharray: '4 4' }),
       Plot.text([last], {
         x: 'users',
@@ -52,7 +68,9 @@ function chart(points, measure, width) {
       }),
       Plot.line(points, { ...curve, stroke: COLOURS.curve, strokeWidth: 2.5 }),
       Plot.ruleX(marked, { x: 'users', stroke: COLOURS.mark, strokeOpacity: 0.35 }),
-      Plot.text(marked, { x: 'users', text: nameOf, frameAnchor: 'top', dy: -16, fill: COLOURS.mark, fontWeight: 600 }),
+      // Tiers may lie close together, so only the first says what the numbers are, and says it to the left.
+      Plot.text(marked.slice(0, 1), { ...name, text: 'mark', ...(marked.length > 1 && { textAnchor: 'end', dx: 3 }) }),
+      Plot.text(marked.slice(1), { ...name, text: ({ mark }) => mark.replace('Tier ', '') }),
       Plot.dot(marked, { ...curve, r: 5, fill: COLOURS.curve, stroke: 'white' }),
       Plot.text(marked.slice(-1), {
         ...curve,
