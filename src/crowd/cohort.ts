@@ -1,6 +1,6 @@
 import { kernels } from '../kernels/memory.js'
 import { sortedPositions } from '../kernels/sort.js'
-import { Growing, positionsWhere, range, taken } from '../table/arrays.js'
+import { Growing, range, taken } from '../table/arrays.js'
 import { hasId, type Ids, idCount } from '../table/ids.js'
 import { type Frame, itemsOf, seriesOf, takeFrame } from '../table/series.js'
 import type { Profile, Seed } from './method.js'
@@ -14,7 +14,8 @@ export interface Cohort {
   weights: Float64Array
   /** How many seeds the rows stand for. */
   seeds: number
-  /** The sample's rows that are not seeds, ascending. */
+  /** The sample's rows that are seeds, and those that are not. */
+  sampled: Int32Array
   others: Int32Array
   /** Set where the seed leaves too few others, so that they are the whole sample instead. */
   isEveryone: boolean
@@ -95,18 +96,27 @@ function thinned(weights: Float64Array, most: number): { positions: Int32Array; 
   return { positions: positions.view(), weights: kept.map((weight) => weight / mean) }
 }
 
+/** The positions of the zeros, and those of the ones. */
+function parted(flags: Uint8Array): Int32Array[] {
+  const order = new Int32Array(flags.length)
+  let zeros = 0
+  for (let i = 0, ones = flags.length; i < flags.length; i++) order[flags[i] ? --ones : zeros++] = i
+  return [order.subarray(0, zeros), order.subarray(zeros)]
+}
+
 export function cohortOf(seed: Seed, profile: Profile, most: number): Cohort {
   const { ids, weights: given } = seed
   const { order, isSeed } =
     ids && hasId(ids, seed.rows - 1) ? placeByIds(ids, profile.ids) : placeByContent(seed, profile)
   const counted = given ? order.filter((row) => given[row] > 0) : order
   const { positions, weights } = thinned(given ? taken(given, counted) : new Float64Array(seed.rows).fill(1), most)
-  const others = positionsWhere(isSeed.length, (row) => !isSeed[row])
+  const [others, sampled] = parted(isSeed)
   const isEveryone = others.length < FEWEST_OTHERS
   return {
     frame: takeFrame(seed.frame, taken(counted, positions)),
     weights,
     seeds: counted.length,
+    sampled,
     others: isEveryone ? range(isSeed.length) : others,
     isEveryone,
   }

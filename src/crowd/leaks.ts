@@ -1,7 +1,6 @@
-import { quote } from '../errors.js'
 import type { Feature } from '../features/feature.js'
 import { shapeOf } from '../features/kinds.js'
-import { positionsWhere } from '../table/arrays.js'
+import { range } from '../table/arrays.js'
 import { idCount } from '../table/ids.js'
 import { type Frame, type NumberSeries, type Series, seriesOf, type TextSeries, takeSeries } from '../table/series.js'
 import type { Cohort } from './cohort.js'
@@ -15,126 +14,110 @@ export interface Leaks {
 }
 
 /** A mark is a leak if this share of the seeds have it, and at most so many other users for each of those seeds. */
-const BROAD_MARK = { seedShare: 0.5, othersPerSeed: 0.25 }
+const BROAD_MARK = { seedShare: 0.5, othersPerSeed: 0.15 }
 const NARROW_MARK = { seedShare: 0.1, othersPerSeed: 0.02 }
-/** Where the sample is too thin to show that nobody else has a narrow mark, more of the seeds must have it. */
-const THIN_SAMPLE_SEED_SHARE = 0.25
-/** A mark must be rarer than this by chance, were the seeds drawn at random. */
+/** However large the seed, a mark that more of the others have is a signal. */
+const MOST_MARKED_OTHERS_SHARE = 0.005
+/** Where a narrow mark's seeds come to fewer rows of the sample than this, finding nobody else there says little. */
+const THIN_SAMPLE = { rows: 3, seedShare: 0.25 }
+/** Seeds drawn at random would have a mark to themselves less often than this. */
 const BY_CHANCE = 1e-9
 const FEWEST_MARKED_SEEDS = 10
 /** The ranges of a number that are tried as marks, as quantiles of the seeds' numbers. */
+const RANGE_ENDS = [0.12, 0.28, 0.55]
 const RANGES = [
   [0, 1],
   [0.05, 0.95],
-  [0.45, 1],
-  [0, 0.55],
-  [0.72, 1],
-  [0, 0.28],
-  [0.88, 1],
-  [0, 0.12],
+  ...RANGE_ENDS.flatMap((end) => [
+    [0, end],
+    [1 - end, 1],
+  ]),
 ]
 const SEEDS_FOR_QUANTILES = 500
 
+/** How many of these rows' numbers are from `low` to `high`, or missing if `low` is NaN. It stops once past `most`. */
+function countWithin(values: Float64Array, rows: Int32Array, low: number, high: number, most: number): number {
+  const isMissing = Number.isNaN(low)
+  let count = 0
+  for (let i = 0; i < rows.length && count <= most; i++) {
+    const value = values[rows[i]]
+    if (isMissing ? Number.isNaN(value) : value >= low && value <= high) count++
+  }
+  return count
+}
+
+const total = (counts: Int32Array): number => counts.reduce((sum, count) => sum + count, 0)
+
 class Guard {
   private readonly cohort: Cohort
-  /** The sample's rows that are seeds. */
-  private readonly sampledSeeds: Int32Array
+  private readonly seedRows: Int32Array
   /** How many users of the base each row of the sample stands for. */
   private readonly usersPerRow: number
-  private readonly seedsInBase: number
 
   constructor(cohort: Cohort, { ids, baseRows }: Profile) {
-    const isOther = new Uint8Array(idCount(ids))
-    for (const row of cohort.others) isOther[row] = 1
     this.cohort = cohort
-    this.sampledSeeds = positionsWhere(isOther.length, (row) => !isOther[row])
-    this.usersPerRow = baseRows / isOther.length
-    this.seedsInBase = cohort.seeds / (cohort.seeds + cohort.others.length * this.usersPerRow)
+    this.seedRows = range(cohort.weights.length)
+    this.usersPerRow = baseRows / idCount(ids)
   }
 
-  /** How many of the sample's others may have a mark that these many of the cohort have, for it to be a leak; or -1. */
+  /** How many of the sample's others may have a mark that so many of the cohort have, for it to be a leak; or -1. */
   private allowance(marked: number): number {
-    const share = marked / this.cohort.weights.length
-    const rows = (share * this.cohort.seeds) / this.usersPerRow
-    if (marked < FEWEST_MARKED_SEEDS || this.seedsInBase ** marked > BY_CHANCE) return -1
-    // Of a mark that is no signal at all, a large seed leaves few for the others too.
-    const chanceLevel = (0.1 * (1 - this.seedsInBase)) / this.seedsInBase
-    if (share >= BROAD_MARK.seedShare) return rows * Math.min(BROAD_MARK.othersPerSeed, chanceLevel)
-    const isEnough = share >= (rows < 3 ? THIN_SAMPLE_SEED_SHARE : NARROW_MARK.seedShare)
-    return isEnough ? rows * Math.min(NARROW_MARK.othersPerSeed, chanceLevel) : -1
+    const { seeds, others, weights } = this.cohort
+    const seedsAmongAll = seeds / (seeds + others.length * this.usersPerRow)
+    if (marked < FEWEST_MARKED_SEEDS || seedsAmongAll ** marked > BY_CHANCE) return -1
+    const share = marked / weights.length
+    const rows = (share * seeds) / this.usersPerRow
+    if (share < (rows < THIN_SAMPLE.rows ? THIN_SAMPLE : NARROW_MARK).seedShare) return -1
+    const { othersPerSeed } = share < BROAD_MARK.seedShare ? NARROW_MARK : BROAD_MARK
+    return Math.min(rows * othersPerSeed, MOST_MARKED_OTHERS_SHARE * others.length)
   }
 
-  /** Whether the numbers from `low` to `high` mark the seeds. A `low` of NaN stands for a missing number. */
-  private rangeMarks(own: Float64Array, sampled: Float64Array, low: number, high: number): boolean {
-    const isMissing = Number.isNaN(low)
-    let marked = 0
-    for (let i = 0; i < own.length; i++)
-      if (isMissing ? Number.isNaN(own[i]) : own[i] >= low && own[i] <= high) marked++
-    let left = this.allowance(marked)
-    const { others } = this.cohort
-    for (let i = 0; i < others.length && left >= 0; i++) {
-      const value = sampled[others[i]]
-      if (isMissing ? Number.isNaN(value) : value >= low && value <= high) left--
-    }
-    return left >= 0
+  private numbersMark(own: Float64Array, sampled: Float64Array): boolean {
+    const first = own.subarray(0, SEEDS_FOR_QUANTILES)
+    const sorted = first.filter((value) => !Number.isNaN(value)).sort()
+    const ranges = sorted.length
+      ? RANGES.map((ends) => ends.map((end) => sorted[Math.round(end * (sorted.length - 1))]))
+      : []
+    if (sorted.length < first.length) ranges.push([Number.NaN, Number.NaN])
+    const most = this.allowance(own.length)
+    return ranges.some(([low, high]) => {
+      const others = countWithin(sampled, this.cohort.others, low, high, most)
+      return others <= most && others <= this.allowance(countWithin(own, this.seedRows, low, high, own.length))
+    })
   }
 
-  numbersMark(own: Float64Array, sampled: Float64Array): boolean {
-    if (this.rangeMarks(own, sampled, Number.NaN, Number.NaN)) return true
-    const sorted = own
-      .subarray(0, SEEDS_FOR_QUANTILES)
-      .filter((value) => !Number.isNaN(value))
-      .sort()
-    const at = (quantile: number): number => sorted[Math.round(quantile * (sorted.length - 1))]
-    return sorted.length > 0 && RANGES.some(([low, high]) => this.rangeMarks(own, sampled, at(low), at(high)))
+  /** For each code, how many of the sample's others have it. */
+  private otherCounts(sampled: TextSeries): Int32Array {
+    const ofSeeds = labelCounts(takeSeries(sampled, this.cohort.sampled))
+    return labelCounts(sampled).map((count, code) => count - ofSeeds[code])
   }
 
-  /** For a label, how many of the sample's others have it. */
-  private otherCounts(sampled: TextSeries): (label: string) => number {
-    const [all, seeds] = [labelCounts(sampled), labelCounts(takeSeries(sampled, this.sampledSeeds))]
-    return (label) => {
-      const code = codeOf(sampled, label)
-      return code < 0 ? 0 : all[code] - seeds[code]
-    }
-  }
-
-  markingLabels(own: TextSeries, sampled: TextSeries): string[] {
+  markingLabels(own: TextSeries, sampled: TextSeries, others = this.otherCounts(sampled)): string[] {
     const counts = labelCounts(own)
-    const frequent = positionsWhere(
-      counts.length,
-      (code) => counts[code] >= FEWEST_MARKED_SEEDS && this.allowance(counts[code]) >= 0,
-    )
-    if (!frequent.length) return []
-    const othersWith = this.otherCounts(sampled)
-    const marking = frequent.filter((code) => othersWith(own.labels[code]) <= this.allowance(counts[code]))
-    return Array.from(marking, (code) => own.labels[code])
+    return own.labels.filter((label, code) => {
+      const allowance = this.allowance(counts[code])
+      return allowance >= 0 && (others[codeOf(sampled, label)] ?? 0) <= allowance
+    })
   }
 
-  /** Whether one label marks the seeds, or the lack of one, or having any but the others' usual one. */
-  categoryMarks(own: TextSeries, sampled: TextSeries): boolean {
-    if (this.markingLabels(own, sampled).length) return true
-    const { others } = this.cohort
-    const usual = sampled.codes[others[others.length >> 1]]
-    const ownUsual = usual < 0 ? -1 : codeOf(own, sampled.labels[usual])
-    const marks = (isMarked: (code: number) => boolean, othersAre: (code: number) => boolean): boolean => {
-      let left = this.allowance(positionsWhere(own.codes.length, (row) => isMarked(own.codes[row])).length)
-      for (let i = 0; i < others.length && left >= 0; i++) if (othersAre(sampled.codes[others[i]])) left--
-      return left >= 0
-    }
-    const isMissing = (code: number): boolean => code < 0
+  /** Whether one label marks the seeds, or the lack of any, or having one that is not the others' usual one. */
+  private categoryMarks(own: TextSeries, sampled: TextSeries): boolean {
+    const [counts, others] = [labelCounts(own), this.otherCounts(sampled)]
+    const usual = others.indexOf(others.reduce((most, count) => Math.max(most, count), 1))
+    const [seedsWithAny, othersWithAny] = [total(counts), total(others)]
+    const seedsWithUsual = usual < 0 ? 0 : (counts[codeOf(own, sampled.labels[usual])] ?? 0)
     return (
-      marks(isMissing, isMissing) ||
-      marks(
-        (code) => code !== ownUsual || (usual >= 0 && code < 0),
-        (code) => code !== usual,
-      )
+      this.cohort.others.length - othersWithAny <= this.allowance(own.codes.length - seedsWithAny) ||
+      othersWithAny - (others[usual] ?? 0) <= this.allowance(seedsWithAny - seedsWithUsual) ||
+      othersWithAny <= this.allowance(seedsWithAny) ||
+      this.markingLabels(own, sampled, others).length > 0
     )
   }
 
-  columnMarks(feature: Feature, own: Series, sampled: Series): boolean {
+  columnMarks(own: Series, sampled: Series): boolean {
     if (own.offsets) return this.numbersMark(listLengths(own), listLengths(sampled))
-    if (shapeOf(feature) === 'category') return this.categoryMarks(own as TextSeries, sampled as TextSeries)
-    return this.numbersMark((own as NumberSeries).values, (sampled as NumberSeries).values)
+    if (own.type === 'text') return this.categoryMarks(own, sampled as TextSeries)
+    return this.numbersMark(own.values, (sampled as NumberSeries).values)
   }
 }
 
@@ -157,7 +140,7 @@ export function withoutTags(frame: Frame, { tags }: Leaks): Frame {
   return cleaned
 }
 
-/** Finds the columns and tags that the seeds have and nearly nobody else does. Columns that the config lists are spared. */
+/** Finds the columns and tags that the seeds have and nearly nobody else does. */
 export function findLeaks(cohort: Cohort, profile: Profile): Leaks {
   const leaks: Leaks = { columns: new Set(), tags: new Map() }
   if (cohort.isEveryone) return leaks
@@ -170,17 +153,17 @@ export function findLeaks(cohort: Cohort, profile: Profile): Leaks {
       shapeOf(feature) === 'tags' ? guard.markingLabels(own as TextSeries, sampled as TextSeries) : [],
     )
     if (tags.size) [own, sampled] = [own, sampled].map((series) => stripped(series as TextSeries, tags))
-    if (guard.columnMarks(feature, own, sampled)) leaks.columns.add(column)
+    if (guard.columnMarks(own, sampled)) leaks.columns.add(column)
     else if (tags.size) leaks.tags.set(column, tags)
   }
   return leaks
 }
 
-/** The reason for each leak, as the manifest gives it. */
-export function leakReasons({ columns, tags }: Leaks): Map<string, string> {
+/** The reason for each leak, as the manifest gives it. The tags of a personal column are not named. */
+export function leakReasons({ columns, tags }: Leaks, features: Feature[]): Map<string, string> {
   const reason = 'marks the seeds and nearly nobody else'
-  const ofTags = [...tags].flatMap(([column, own]) =>
-    Array.from(own, (tag) => [`${column}: ${tag}`, `the tag ${quote(tag)} ${reason}`] as const),
+  const ofTags = features.flatMap(({ column, personal }) =>
+    Array.from(tags.get(column) ?? [], (tag) => `${column}: ${personal ? 'some values' : tag}`),
   )
-  return new Map([...Array.from(columns, (column) => [column, reason] as const), ...ofTags])
+  return new Map([...columns, ...ofTags].map((name) => [name, columns.has(name) ? reason : `a tag that ${reason}`]))
 }

@@ -35,6 +35,9 @@ const PERSONAS_MUST_WIN_BY_ERRORS = 2
 
 export const UNTESTED_CHOICE: Choice = { shrinkages: SHRINKAGE_PRIOR.map((_, i) => Number(i >= 5) / 3), crossed: 0 }
 
+/** Keeps users in the order of their distance from the seeds, even where a sharp line would part the two. */
+export const PLAINEST_CHOICE: Choice = { shrinkages: SHRINKAGE_PRIOR.map((_, i) => Number(i === 7)), crossed: 0 }
+
 export function mixed(parts: Float64Array[], shares: number[]): Float64Array {
   const mix = new Float64Array(parts[0].length)
   for (let part = 0; part < parts.length; part++) {

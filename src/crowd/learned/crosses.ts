@@ -6,8 +6,9 @@ import type { Answers, Fork, Run } from './answers.js'
 import type { Space } from './space.js'
 
 const TREES = 32
-const MOST_LEAVES = 16
-const LEARNING_RATE = 0.1
+/** Few seeds support only small trees and small steps. Between these two sizes of seed, the settings move evenly in its logarithm. */
+const FEW = { seeds: 100, leaves: 8, learningRate: 0.06, shrinkage: 100 }
+const MANY = { seeds: 800, leaves: 16, learningRate: 0.11, shrinkage: 70 }
 /** Each fork chooses among this share of the possible questions, so that the trees differ. */
 const QUESTION_SHARE = 0.4
 /** Each tree is fitted to at most this many seeds and others, drawn afresh. */
@@ -18,7 +19,6 @@ const MOST_DRAWN_SHARE = 0.8
 const SEED_WEIGHT = 0.6
 const MOST_SEED_WEIGHT_PER_OTHER = 0.15
 const LEAST_LEAF_WEIGHT = 25
-const LEAF_SHRINKAGE = 100
 
 /** Positions among the encoded users, in which the seeds come first. */
 export interface Task {
@@ -50,6 +50,7 @@ class Grower {
   /** The seeds' share of all the weight, which is every row's score before the first tree. */
   private readonly start: number
   private readonly at: Record<Places, Address>
+  private readonly settings: Omit<typeof FEW, 'seeds'>
   private forksTried = 0
 
   constructor(space: Space, answers: Answers, task: Task, seedWeights: Float64Array, arena: Arena) {
@@ -57,6 +58,13 @@ class Grower {
     this.space = space
     this.answers = answers
     this.task = task
+    const along = Math.min(Math.max(Math.log(seeds.length / FEW.seeds) / Math.log(MANY.seeds / FEW.seeds), 0), 1)
+    const between = (name: keyof typeof FEW): number => FEW[name] + along * (MANY[name] - FEW[name])
+    this.settings = {
+      leaves: Math.round(between('leaves')),
+      learningRate: between('learningRate'),
+      shrinkage: between('shrinkage'),
+    }
     this.scoredRows = seeds.length + others.length + tested.length
     this.shares = {
       seeds: Math.min(MOST_DRAWN_SEEDS / seeds.length, MOST_DRAWN_SHARE),
@@ -86,7 +94,7 @@ class Grower {
       drawn: reserve(this.scoredRows * 4),
       scored: reserve(this.scoredRows * 4),
       fork: reserve(16),
-      histograms: reserve(MOST_LEAVES * (answers.entries + 1) * 16),
+      histograms: reserve(this.settings.leaves * (answers.entries + 1) * 16),
     }
   }
 
@@ -113,6 +121,7 @@ class Grower {
 
   private leaf(drawn: Run, scored: Run, histogram: Address): Leaf {
     const { entries, blocks } = this.answers
+    const { learningRate, shrinkage } = this.settings
     const gain = kernels.bestFork(
       histogram,
       entries,
@@ -121,11 +130,11 @@ class Grower {
       QUESTION_SHARE,
       TREES + this.forksTried++,
       LEAST_LEAF_WEIGHT,
-      LEAF_SHRINKAGE,
+      shrinkage,
       this.at.fork,
     )
     const [whole, fork] = [numbersAt(histogram + entries * 16, 2), integersAt(this.at.fork, 4)]
-    const cross = { value: (LEARNING_RATE * whole[0]) / (whole[1] + LEAF_SHRINKAGE) }
+    const cross = { value: (learningRate * whole[0]) / (whole[1] + shrinkage) }
     return {
       cross,
       drawn,
@@ -155,7 +164,7 @@ class Grower {
     const drawn = this.draw(tree)
     const root = this.leaf(drawn, { at: this.at.scored, count }, this.histogramOf(drawn, 0))
     const leaves = [root]
-    while (leaves.length < MOST_LEAVES) {
+    while (leaves.length < this.settings.leaves) {
       const best = leaves.reduce((a, b) => (b.gain > a.gain ? b : a))
       if (!best.gain) break
       leaves.splice(leaves.indexOf(best), 1, ...this.split(best, leaves.length))

@@ -1,193 +1,78 @@
 import { quote } from '../../errors.js'
-import type { Feature } from '../../features/feature.js'
-import { shapeOf } from '../../features/kinds.js'
-import { withArena } from '../../kernels/memory.js'
 import type { Warning } from '../../run.js'
-import { range } from '../../table/arrays.js'
-import { idCount } from '../../table/ids.js'
-import { type Frame, itemsOf, type NumberSeries, seriesOf, type TextSeries } from '../../table/series.js'
+import { taken } from '../../table/arrays.js'
+import { seriesOf } from '../../table/series.js'
 import { type Cohort, cohortOf } from '../cohort.js'
 import { Estimate } from '../estimate.js'
-import { OTHERS_TO_RANK_AMONG } from '../held-out.js'
-import { findLeaks, type Leaks, leakReasons, withoutTags } from '../leaks.js'
+import type { Ranks } from '../held-out.js'
+import { findLeaks, type Leaks, leakReasons } from '../leaks.js'
 import type { Fitted, Method, Profile } from '../method.js'
-import { MODEL_FORMAT_VERSION, type Model } from '../model.js'
-import { numberEncoder } from './bins.js'
-import { type Block, dimensionsOf, type Encoder } from './block.js'
-import { type Covariance, covarianceOf, Solver } from './covariance.js'
-import { leafValues } from './crosses.js'
-import { categoryEncoder, tagsEncoder } from './labels.js'
-import { Learner, type Lesson } from './learner.js'
-import { Space } from './space.js'
-import { vectorEncoder } from './vectors.js'
+import { PLAINEST_CHOICE } from './choice.js'
+import { Fitter, weightedFeatures } from './fitter.js'
 
-/** Common labels over all columns, and as many rare ones for each seed. */
-const MOST_LABELS = 16_384
-const FEWEST_LABELS_OF_A_COLUMN = 256
-/** How many rows serve each purpose. Wide rows are fewer, so that their items stay within `items`. */
-const ROWS = {
-  covariance: { most: 10_000, fewest: 1000, items: 1e6 },
-  others: { most: 2 * OTHERS_TO_RANK_AMONG, fewest: 2000, items: 3e6 },
-  seeds: { most: 30_000, fewest: 1000, items: 3e6 },
-}
-const SHAPE_ORDER: Block['shape'][] = ['bins', 'category', 'tags', 'vector']
+const NAMES_IN_A_WARNING = 5
 
-function encodersOf({ features, sample }: Profile): Encoder[] {
-  const labelled = features.filter(
-    ({ column }) => (seriesOf(sample, column) as TextSeries).labels?.length > FEWEST_LABELS_OF_A_COLUMN,
-  )
-  const most = Math.max(Math.floor(MOST_LABELS / (labelled.length || 1)), FEWEST_LABELS_OF_A_COLUMN)
-  return features.map((feature: Feature) => {
-    const series = seriesOf(sample, feature.column)
-    switch (shapeOf(feature)) {
-      case 'number':
-        return numberEncoder(feature, series)
-      case 'category':
-        return categoryEncoder(feature, series as TextSeries, most)
-      case 'tags':
-        return tagsEncoder(feature, series as TextSeries, most)
-      default:
-        return vectorEncoder(feature, series as NumberSeries)
-    }
-  })
+function named(all: Iterable<string>): string {
+  const names = [...all]
+  const more = names.length - NAMES_IN_A_WARNING
+  return names.slice(0, NAMES_IN_A_WARNING).map(quote).join(', ') + (more > 0 ? ` and ${more} more` : '')
 }
 
-/** What a fit is made in: the columns that count, and the base as seen through them. */
-interface Ground {
-  encoders: Encoder[]
-  blocks: Block[]
-  sample: Frame
-  covariance: Covariance
+const WARNINGS = {
+  leak: (names: string) => `Left out for marking the seeds and nearly nobody else: ${names}.`,
+  leak_kept: (names: string) =>
+    `Kept because the config lists it, although it marks the seeds and nearly nobody else: ${names}. That inflates the estimate and may harm the audience. Unlist it, or --ignore it.`,
+  seed_is_rule: (names: string) =>
+    `The seed is everyone who meets a rule on ${names}, and no other column sets it apart. The audience is the users nearest to meeting the rule, and the estimate leaves the rule out.`,
+  one_column_leads: (name: string) =>
+    `Column ${name} gives over half of the seeds' lead. If it is an effect of buying rather than a cause, --ignore it.`,
 }
 
-const meanSquareOf = (blocks: Block[]): number => blocks.reduce((total, block) => total + block.meanSquare, 0)
-
-function scoreBound({ personas, crosses }: Lesson): number {
-  const ofCrosses = crosses.reduce((total, cross) => total + Math.max(...leafValues(cross).map(Math.abs)), 0)
-  return Math.max(...personas.map(({ slope, intercept }) => slope + Math.abs(intercept))) + ofCrosses
+function warningOf(code: keyof typeof WARNINGS, names: Iterable<string>): Warning[] {
+  const listed = named(names)
+  return listed ? [{ code, message: WARNINGS[code](listed) }] : []
 }
 
-/** A list or a vector is many signals in one column, so it may lead without a warning. */
-function leadingColumn(space: Space, { gap, single }: Lesson): string | undefined {
-  const leads = new Map<Feature, number>()
-  let whole = 0
-  space.blocks.forEach(({ feature }, b) => {
-    let lead = 0
-    for (let i = space.firstDimensions[b]; i < space.firstDimensions[b + 1]; i++) lead += gap[i] * single[i]
-    leads.set(feature, (leads.get(feature) ?? 0) + lead)
-    whole += lead
-  })
-  if (leads.size < 3) return undefined
-  return [...leads].find(
-    ([feature, lead]) => lead > whole / 2 && ['number', 'category'].includes(shapeOf(feature)),
-  )?.[0].column
+function hasLift(ranks?: Ranks): boolean {
+  return ranks !== undefined && new Estimate(ranks).intervalAt(0.1).low > 1
 }
 
-class Fitter {
-  private readonly profile: Profile
-  private readonly encoders: Encoder[]
-  /** The base's mean squared norm. Under the root, it keeps short vectors from winning. */
-  private readonly damping: number
-  private readonly itemsPerRow: number
-  /** By what was left out. Audiences mostly agree on that. */
-  private readonly grounds = new Map<string, Ground>()
-
-  constructor(profile: Profile) {
-    const { sample, ids } = profile
-    this.profile = profile
-    this.encoders = encodersOf({ ...profile, features: weightedFeatures(profile.features) })
-    this.damping = meanSquareOf(this.encoders.flatMap(({ blocks }) => blocks)) || 1
-    this.itemsPerRow = [...sample.values()].reduce((total, series) => total + itemsOf(series).length, 0) / idCount(ids)
-  }
-
-  rowsFor({ most, fewest, items }: (typeof ROWS)['seeds']): number {
-    return Math.min(Math.max(Math.floor(items / this.itemsPerRow), fewest), most)
-  }
-
-  private groundWithout(leaks: Leaks): Ground {
-    const key = JSON.stringify([...leakReasons(leaks).keys()])
-    const known = this.grounds.get(key)
-    if (known) return known
-    const encoders = this.encoders.filter(({ feature }) => !leaks.columns.has(feature.column))
-    const all = encoders.flatMap((encoder) => encoder.blocks).filter(dimensionsOf)
-    const blocks = SHAPE_ORDER.flatMap((shape) => all.filter((block) => block.shape === shape))
-    const sample = withoutTags(this.profile.sample, leaks)
-    const rows = range(Math.min(idCount(this.profile.ids), this.rowsFor(ROWS.covariance)))
-    const covariance = withArena((arena) => {
-      const space = new Space(blocks, sample, arena)
-      return covarianceOf(space, space.encode([{ frame: sample, rows }], this.damping))
-    })
-    const ground = { encoders, blocks, sample, covariance }
-    this.grounds.set(key, ground)
-    return ground
-  }
-
-  fit(cohort: Cohort, leaks: Leaks): Pick<Fitted, 'model' | 'ranks'> & { leading?: string } {
-    const { encoders, blocks, sample, covariance } = this.groundWithout(leaks)
-    const seeds = withoutTags(cohort.frame, leaks)
-    const rare = encoders.flatMap(
-      ({ rare, feature: { column } }) => rare?.(seriesOf(seeds, column), seriesOf(sample, column)) ?? [],
-    )
-    return withArena((arena) => {
-      const space = new Space([...blocks, ...rare], sample, arena)
-      const sources = [
-        { frame: seeds, rows: range(cohort.weights.length) },
-        { frame: sample, rows: cohort.others.subarray(0, this.rowsFor(ROWS.others)) },
-      ]
-      // A leak counts in every norm as it does on average, so that it cannot give the seeds away there.
-      const users = space.encode(sources, 2 * this.damping - meanSquareOf(blocks))
-      const lesson = new Learner(space, new Solver(covariance, rare, arena), users, cohort.weights, arena).learn()
-      const coefficientsOf = space.coefficients(lesson.vectors)
-      const model: Model = {
-        format_version: MODEL_FORMAT_VERSION,
-        method: 'learned',
-        features: this.profile.features,
-        terms: this.encoders.map(({ term, feature }) =>
-          term(
-            coefficientsOf,
-            rare.find((block) => block.feature === feature),
-          ),
-        ),
-        damping: this.damping,
-        personas: lesson.personas,
-        crosses: lesson.crosses.length ? lesson.crosses : undefined,
-        spread: 1 / scoreBound(lesson),
-      }
-      return { model, ranks: lesson.ranks, leading: leadingColumn(space, lesson) }
-    })
-  }
+/** Whether the others have different numbers in a column, so that some of them are nearer the seeds than the rest. */
+function ordersOthers(column: string, { others }: Cohort, { sample }: Profile): boolean {
+  const series = seriesOf(sample, column)
+  return series.type === 'number' && !series.offsets && new Set(taken(series.values, others)).size > 2
 }
 
-/** A column of weight 0 has no term, unless that would leave none. */
-function weightedFeatures(features: Feature[]): Feature[] {
-  return features.some(({ weight }) => weight) ? features.filter(({ weight }) => weight) : features
-}
-
-function leakWarning(ignored: Map<string, string>): Warning {
-  const names = [...ignored.keys()]
-  const listed = names.slice(0, 5).map(quote).join(', ') + (names.length > 5 ? ` and ${names.length - 5} more` : '')
-  return {
-    code: 'leak',
-    message: `Left out for marking the seeds and nearly nobody else: ${listed}. Such a column cannot find new users.`,
-  }
+/** The ranks where nothing tells seeds from others. */
+function allTied({ weights, others }: Cohort): Ranks {
+  return { above: weights.map(() => 0), level: weights.map(() => 1), weights, others: others.length }
 }
 
 /** Learns the crowd vector's weights, and whether personas and crosses do better, from held-out seeds. */
 export const learned: Method<Fitted> = (profile) => {
   const fitter = new Fitter(profile)
+  const features = weightedFeatures(profile.features)
+  const listed = new Set(features.flatMap((feature) => (feature.listed ? [feature.column] : [])))
   return (seed) => {
-    const cohort = cohortOf(seed, profile, fitter.rowsFor(ROWS.seeds))
-    const leaks = findLeaks(cohort, profile)
-    const { leading, ...fitted } = fitter.fit(cohort, leaks)
-    const ignored = leakReasons(leaks)
-    const warnings = ignored.size ? [leakWarning(ignored)] : []
-    const hasLift = fitted.ranks && new Estimate(fitted.ranks).intervalAt(0.1).low > 1
-    if (leading && hasLift) {
-      warnings.push({
-        code: 'one_column_leads',
-        message: `Column ${quote(leading)} gives over half of the seeds' lead. If it is an effect of buying rather than a cause, --ignore it.`,
-      })
-    }
-    return { ...fitted, ignored, ignoredTags: leaks.tags, warnings }
+    const cohort = cohortOf(seed, profile, fitter.mostSeeds)
+    const { columns: marking, tags } = findLeaks(cohort, profile)
+    const kept = [...marking].filter((column) => listed.has(column))
+    const dropped = [...marking].filter((column) => !listed.has(column))
+    const without = (columns: string[]): Leaks => ({ columns: new Set(columns), tags })
+    const guarded = dropped.length < features.length ? fitter.fit(cohort, without(dropped)) : undefined
+    const ranks = guarded ? guarded.ranks : allTied(cohort)
+    const isTelling = hasLift(ranks)
+
+    const rules = isTelling ? [] : dropped.filter((column) => !guarded || ordersOthers(column, cohort, profile))
+    const leaks = without(dropped.filter((column) => !rules.includes(column)))
+    const { model, leading } = guarded && !rules.length ? guarded : fitter.fit(cohort, leaks, PLAINEST_CHOICE)
+    const ignored = leakReasons(leaks, features)
+    const warnings = [
+      ...warningOf('leak', ignored.keys()),
+      ...warningOf('leak_kept', kept),
+      ...warningOf('seed_is_rule', rules),
+      ...warningOf('one_column_leads', leading && isTelling && !kept.length ? [leading] : []),
+    ]
+    return { model, ranks, ignored, ignoredTags: tags, warnings }
   }
 }

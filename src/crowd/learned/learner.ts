@@ -150,11 +150,12 @@ export class Learner {
     )
   }
 
-  learn(): Lesson {
+  /** With `given`, nothing is tried. */
+  learn(given?: Choice): Lesson {
     const { space, answers, seeds, others, weights } = this
-    const trials = foldsOf(seeds.length).map((fold, turn) => this.trial(fold, turn))
+    const trials = given ? [] : foldsOf(seeds.length).map((fold, turn) => this.trial(fold, turn))
     const judge = trials.length ? new Judge(trials) : undefined
-    const choice = judge?.choose() ?? UNTESTED_CHOICE
+    const choice = given ?? judge?.choose() ?? UNTESTED_CHOICE
     const plain = this.plainFit(choice)
     const task = { seeds, others, tested: new Int32Array() }
     const grown = choice.crossed ? growCrosses(space, answers, task, weights) : undefined

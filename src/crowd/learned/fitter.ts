@@ -1,0 +1,167 @@
+import type { Feature } from '../../features/feature.js'
+import { shapeOf } from '../../features/kinds.js'
+import { withArena } from '../../kernels/memory.js'
+import { range } from '../../table/arrays.js'
+import { idCount } from '../../table/ids.js'
+import { type Frame, itemsOf, type NumberSeries, seriesOf, type TextSeries } from '../../table/series.js'
+import type { Cohort } from '../cohort.js'
+import { OTHERS_TO_RANK_AMONG } from '../held-out.js'
+import { type Leaks, withoutTags } from '../leaks.js'
+import type { Fitted, Profile } from '../method.js'
+import { MODEL_FORMAT_VERSION, type Model } from '../model.js'
+import { numberEncoder } from './bins.js'
+import { type Block, dimensionsOf, type Encoder } from './block.js'
+import type { Choice } from './choice.js'
+import { type Covariance, covarianceOf, Solver } from './covariance.js'
+import { leafValues } from './crosses.js'
+import { categoryEncoder, tagsEncoder } from './labels.js'
+import { Learner, type Lesson } from './learner.js'
+import { Space } from './space.js'
+import { vectorEncoder } from './vectors.js'
+
+/** Common labels over all columns, and as many rare ones for each seed. */
+const MOST_LABELS = 16_384
+const FEWEST_LABELS_OF_A_COLUMN = 256
+/** How many rows serve each purpose. Wide rows are fewer, so that their items stay within `items`. */
+const ROWS = {
+  covariance: { most: 10_000, fewest: 1000, items: 1e6 },
+  others: { most: 2 * OTHERS_TO_RANK_AMONG, fewest: 2000, items: 3e6 },
+  seeds: { most: 30_000, fewest: 1000, items: 3e6 },
+}
+const SHAPE_ORDER: Block['shape'][] = ['bins', 'category', 'tags', 'vector']
+
+function encodersOf({ features, sample }: Profile): Encoder[] {
+  const labelled = features.filter(
+    ({ column }) => (seriesOf(sample, column) as TextSeries).labels?.length > FEWEST_LABELS_OF_A_COLUMN,
+  )
+  const most = Math.max(Math.floor(MOST_LABELS / (labelled.length || 1)), FEWEST_LABELS_OF_A_COLUMN)
+  return features.map((feature: Feature) => {
+    const series = seriesOf(sample, feature.column)
+    switch (shapeOf(feature)) {
+      case 'number':
+        return numberEncoder(feature, series)
+      case 'category':
+        return categoryEncoder(feature, series as TextSeries, most)
+      case 'tags':
+        return tagsEncoder(feature, series as TextSeries, most)
+      default:
+        return vectorEncoder(feature, series as NumberSeries)
+    }
+  })
+}
+
+/** What a fit is made in: the columns that count, and the base as seen through them. */
+interface Ground {
+  encoders: Encoder[]
+  blocks: Block[]
+  sample: Frame
+  covariance: Covariance
+}
+
+const meanSquareOf = (blocks: Block[]): number => blocks.reduce((total, block) => total + block.meanSquare, 0)
+
+function scoreBound({ personas, crosses }: Lesson): number {
+  const ofCrosses = crosses.reduce((total, cross) => total + Math.max(...leafValues(cross).map(Math.abs)), 0)
+  return Math.max(...personas.map(({ slope, intercept }) => slope + Math.abs(intercept))) + ofCrosses
+}
+
+/** A list or a vector is many signals in one column, so it may lead without a warning. */
+function leadingColumn(space: Space, { gap, single }: Lesson): string | undefined {
+  const leads = new Map<Feature, number>()
+  let whole = 0
+  space.blocks.forEach(({ feature }, b) => {
+    let lead = 0
+    for (let i = space.firstDimensions[b]; i < space.firstDimensions[b + 1]; i++) lead += gap[i] * single[i]
+    leads.set(feature, (leads.get(feature) ?? 0) + lead)
+    whole += lead
+  })
+  if (leads.size < 3) return undefined
+  return [...leads].find(
+    ([feature, lead]) => lead > whole / 2 && ['number', 'category'].includes(shapeOf(feature)),
+  )?.[0].column
+}
+
+/** Does the work that all audiences share, and fits a model to a cohort. */
+export class Fitter {
+  private readonly profile: Profile
+  private readonly encoders: Encoder[]
+  /** The base's mean squared norm. Under the root, it keeps short vectors from winning. */
+  private readonly damping: number
+  private readonly itemsPerRow: number
+  /** By what was left out. Audiences mostly agree on that. */
+  private readonly grounds = new Map<string, Ground>()
+
+  constructor(profile: Profile) {
+    const { sample, ids } = profile
+    this.profile = profile
+    this.encoders = encodersOf({ ...profile, features: weightedFeatures(profile.features) })
+    this.damping = meanSquareOf(this.encoders.flatMap(({ blocks }) => blocks)) || 1
+    this.itemsPerRow = [...sample.values()].reduce((total, series) => total + itemsOf(series).length, 0) / idCount(ids)
+  }
+
+  get mostSeeds(): number {
+    return this.rowsFor(ROWS.seeds)
+  }
+
+  private rowsFor({ most, fewest, items }: (typeof ROWS)['seeds']): number {
+    return Math.min(Math.max(Math.floor(items / this.itemsPerRow), fewest), most)
+  }
+
+  private groundWithout(leaks: Leaks): Ground {
+    const key = JSON.stringify([[...leaks.columns], Array.from(leaks.tags, ([column, own]) => [column, ...own])])
+    const known = this.grounds.get(key)
+    if (known) return known
+    const encoders = this.encoders.filter(({ feature }) => !leaks.columns.has(feature.column))
+    const all = encoders.flatMap((encoder) => encoder.blocks).filter(dimensionsOf)
+    const blocks = SHAPE_ORDER.flatMap((shape) => all.filter((block) => block.shape === shape))
+    const sample = withoutTags(this.profile.sample, leaks)
+    const rows = range(Math.min(idCount(this.profile.ids), this.rowsFor(ROWS.covariance)))
+    const covariance = withArena((arena) => {
+      const space = new Space(blocks, sample, arena)
+      return covarianceOf(space, space.encode([{ frame: sample, rows }], this.damping))
+    })
+    const ground = { encoders, blocks, sample, covariance }
+    this.grounds.set(key, ground)
+    return ground
+  }
+
+  fit(cohort: Cohort, leaks: Leaks, choice?: Choice): Pick<Fitted, 'model' | 'ranks'> & { leading?: string } {
+    const { encoders, blocks, sample, covariance } = this.groundWithout(leaks)
+    const seeds = withoutTags(cohort.frame, leaks)
+    const rare = encoders.flatMap(
+      ({ rare, feature: { column } }) => rare?.(seriesOf(seeds, column), seriesOf(sample, column)) ?? [],
+    )
+    return withArena((arena) => {
+      const space = new Space([...blocks, ...rare], sample, arena)
+      const sources = [
+        { frame: seeds, rows: range(cohort.weights.length) },
+        { frame: sample, rows: cohort.others.subarray(0, this.rowsFor(ROWS.others)) },
+      ]
+      // A leak counts in every norm as it does on average, so that it cannot give the seeds away there.
+      const users = space.encode(sources, 2 * this.damping - meanSquareOf(blocks))
+      const lesson = new Learner(space, new Solver(covariance, rare, arena), users, cohort.weights, arena).learn(choice)
+      const coefficientsOf = space.coefficients(lesson.vectors)
+      const model: Model = {
+        format_version: MODEL_FORMAT_VERSION,
+        method: 'learned',
+        features: this.profile.features,
+        terms: this.encoders.map(({ term, feature }) =>
+          term(
+            coefficientsOf,
+            rare.find((block) => block.feature === feature),
+          ),
+        ),
+        damping: this.damping,
+        personas: lesson.personas,
+        crosses: lesson.crosses.length ? lesson.crosses : undefined,
+        spread: 1 / scoreBound(lesson),
+      }
+      return { model, ranks: lesson.ranks, leading: leadingColumn(space, lesson) }
+    })
+  }
+}
+
+/** A column of weight 0 has no term, unless that would leave none. */
+export function weightedFeatures(features: Feature[]): Feature[] {
+  return features.some(({ weight }) => weight) ? features.filter(({ weight }) => weight) : features
+}
