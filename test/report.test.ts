@@ -223,3 +223,21 @@ test('the funnel, turnover and uploads are those of the files', async () => {
   for (const line of [`${control} users held back`, `${added} added, 0 removed`, `meta: ${delivered} users`])
     expect(stdout).toContain(line)
 })
+
+test('what only marks the seeds is listed as left out, and is no trait', async () => {
+  const space = workspace()
+  const tags = (marker) => `['t' || hash(i, '${marker}') % 9, 'u' || i % 5, CASE WHEN i < 300 THEN '${marker}' END]`
+  await space.parquet(
+    'users.parquet',
+    `SELECT i AS user_id, i < 300 AS member, ${tags('vip')} AS tags, ${tags('secret')} AS health,
+       hash(i) % 50 + 20 * (i % 2 = 0 OR i < 300)::INT AS spend FROM range(5000) AS t(i)`,
+  )
+  await space.parquet('seed.parquet', 'SELECT range AS user_id FROM range(300)')
+  space.write('config.yaml', 'features: { health: tags }')
+  const { manifest, file, stderr } = await space.expand(`${FILES} --n 500 --config config.yaml`)
+  const page = file('report.html')
+  expect(Object.keys(tablesOf(page)['Left out of the score']).join()).toMatch(/member.*tags: vip/)
+  expect(manifest.traits.map(({ trait }) => trait).join()).not.toMatch(/member|vip/)
+  expect(textOf(bodyOf(page))).toContain(manifest.warnings[0].message)
+  expect(bodyOf(page) + stderr).not.toContain('secret')
+})

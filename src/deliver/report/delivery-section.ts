@@ -5,7 +5,6 @@ import { formatShare } from './shares.js'
 import { barCell, plainTable, section } from './tables.js'
 import { clip } from './values.js'
 
-const MOST_TIERS = 100
 const MOST_REASONS = 20
 const MOST_COLUMNS_PER_REASON = 12
 
@@ -31,14 +30,12 @@ function funnel({ counts }: Manifest): Html {
 
 function tiersTable({ tiers, counts }: Manifest): Content {
   const withControl = <Cell>(cell: Cell): Cell[] => (counts.control ? [cell] : [])
-  const rows = tiers
-    .slice(0, MOST_TIERS)
-    .map(({ tier, audience, control, min_score }) => [
-      `Tier ${tier}`,
-      formatCount(audience),
-      ...withControl(formatCount(control)),
-      min_score?.toFixed(4) ?? '–',
-    ])
+  const rows = tiers.map(({ tier, audience, control, min_score }) => [
+    `Tier ${tier}`,
+    formatCount(audience),
+    ...withControl(formatCount(control)),
+    min_score?.toFixed(4) ?? '–',
+  ])
   return (
     tiers.length > 1 && plainTable('figures', ['Tiers', 'Delivered', ...withControl('Control'), 'Lowest score'], rows)
   )
