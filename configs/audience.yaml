@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=lookalike.schema.json
 # Audience expansion: the users of a made-up shop who are most like its best customers, in two tiers.
-#   lookalike expand --config configs/audience.yaml
+#   npm run expand -- --config configs/audience.yaml
 base: ../data-samples/users.parquet
 audiences:
   - name: best-customers

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=lookalike.schema.json
 # Recommendation: the films nearest to the taste of someone who liked one comedy and one science fiction film.
-#   lookalike expand --config configs/films.yaml
+#   npm run expand -- --config configs/films.yaml
 base: ../data-samples/films/films.csv
 method: mean
 features:

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=lookalike.schema.json
 # Classification: each new picture goes to the one of two crowds, of three pictures each, that it is more like.
-#   lookalike expand --config configs/pictures.yaml
+#   npm run expand -- --config configs/pictures.yaml
 base: ../data-samples/pictures/unsorted.csv
 method: mean
 features:

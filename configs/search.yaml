@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=lookalike.schema.json
 # Text search: three Chinese articles ranked for the query "apples are a fruit that I like".
-#   lookalike expand --config configs/search.yaml
+#   npm run expand -- --config configs/search.yaml
 base: ../data-samples/search/articles.csv
 method: lucene
 features:

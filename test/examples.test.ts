@@ -9,8 +9,12 @@ const manual = readFileSync(join(ROOT, 'docs/examples.md'), 'utf8')
 async function example(name) {
   const here = workspace()
   const config = `configs/${name}.yaml`
-  expect(manual).toContain(`npx lookalike expand --config ${config}\n`)
-  const { code, stderr } = await here.run(['expand', '--config', join(ROOT, config)])
+  expect(manual).toContain(`npm run expand -- --config ${config}\n`)
+  const { code, stderr } = await execute(
+    'npm',
+    ['--prefix', ROOT, 'run', 'expand', '--', '--config', join(ROOT, config)],
+    { cwd: here.folder },
+  )
   expect(code, stderr).toBe(0)
   return here
 }

@@ -56,10 +56,7 @@ const CASES = {
     /over 16,384 numbers/,
   ],
   'packed.csv.gz': [() => repeated(gzipSync(SIXTEEN_MB), 200), /unpacks to over 800 times its size/],
-  'packed.csv.zst': [
-    () => repeated(new Encoder(1).encodeSync(SIXTEEN_MB), 200),
-    /unpacks to over 800 times its size/,
-  ],
+  'packed.csv.zst': [() => repeated(new Encoder(1).encodeSync(SIXTEEN_MB), 200), /unpacks to over 800 times its size/],
   'large.xlsx': [largeWorkbook, /unpacks to over 128 MB/],
   'batch.feather': [largeBatch, /unpacks to over 512 MB/],
 }
