@@ -52,6 +52,18 @@ test('among tied scores, the cut does not depend on the order of the rows', asyn
   expect(up.ids.filter((id) => id % 2 === 0)).toHaveLength(500)
 })
 
+test('where ids repeat with other values, the order of their rows does not matter', async () => {
+  const space = workspace()
+  const users = `SELECT * REPLACE (user_id // 7919 % 2700 AS user_id) FROM (${USERS} LIMIT 3000)`
+  await space.parquet('up.parquet', users)
+  await space.parquet('down.parquet', `${users} ORDER BY token`)
+  await space.parquet('seed.parquet', `SELECT user_id FROM (${users}) WHERE age < 25`)
+  const expand = (base) => space.expand(`--base ${base}.parquet --seed seed.parquet --n 500`)
+  const [up, down] = [await expand('up'), await expand('down')]
+  expect([down.csv, down.manifest.quality]).toEqual([up.csv, up.manifest.quality])
+  expect(new Set(up.ids).size).toBe(500)
+})
+
 test('a small audience is the start of a large one', async () => {
   const space = workspace()
   await space.parquet('users.parquet', USERS)

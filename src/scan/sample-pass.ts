@@ -9,10 +9,11 @@ import type { Base } from '../table/open-base.js'
 import { hashIds, IdCollector } from '../table/parquet/id-decoder.js'
 import { SLAB_VALUES, type Slab } from '../table/parquet/reader.js'
 import { addRow, emptyRowSet, type RowSet } from '../table/row-set.js'
-import { sliceSeries } from '../table/series.js'
+import { type Frame, sliceSeries } from '../table/series.js'
 import type { Table } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { gather, type Users } from './gather.js'
+import { withRepeatsInOrder } from './repeated-rows.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
 
 export const SAMPLE_ROWS = 100_000
@@ -92,9 +93,8 @@ export async function sampleJob(
 }
 
 /** The positions of the sample, and then of each seed's users, all in hash order. */
-function sortOut({ ids, rows }: Shortlist, seeds: Ids[], ceiling: number): Int32Array[] {
-  // The rows of a repeated id go by their place in the table, not by which thread found them.
-  const order = hashOrder(ids, rows)
+function sortOut(ids: Ids, seeds: Ids[], ceiling: number): Int32Array[] {
+  const order = hashOrder(ids)
   const highs = new Int32Array(order.length)
   for (let i = 0; i < order.length; i++) highs[i] = ids.hashes[2 * order[i] + 1]
   const members = (seed: Ids): Int32Array => {
@@ -112,7 +112,11 @@ function sortOut({ ids, rows }: Shortlist, seeds: Ids[], ceiling: number): Int32
     }
     return found.view()
   }
-  return [order.subarray(0, Math.min(countBelow(highs, ceiling + 1), SAMPLE_ROWS)), ...seeds.map(members)]
+  let sampled = Math.min(countBelow(highs, ceiling + 1), SAMPLE_ROWS)
+  // The sample has all the rows of an id, or none, unless that would leave it empty.
+  const whole = countBelow(highs, highs[sampled] ?? Number.POSITIVE_INFINITY)
+  if (whole) sampled = Math.min(sampled, whole)
+  return [order.subarray(0, sampled), ...seeds.map(members)]
 }
 
 export interface Sampled {
@@ -131,7 +135,7 @@ async function gatherShortlist(
   baseRows: number,
   run: Run,
 ): Promise<Sampled> {
-  const groups = sortOut(shortlist, seeds, sampleCeiling(baseRows)).map((positions) => ({
+  const groups = sortOut(shortlist.ids, seeds, sampleCeiling(baseRows)).map((positions) => ({
     rows: taken(shortlist.rows, positions),
     ids: takeIds(shortlist.ids, positions),
   }))
@@ -144,7 +148,8 @@ async function gatherShortlist(
   const [sample, ...found] = groups.map((group) => {
     const start = end
     end += group.rows.length
-    return { ...group, frame: new Map([...frame].map(([name, series]) => [name, sliceSeries(series, start, end)])) }
+    const own: Frame = new Map([...frame].map(([name, series]) => [name, sliceSeries(series, start, end)]))
+    return withRepeatsInOrder({ ...group, frame: own })
   })
   return { sample, seeds: found }
 }

@@ -49,11 +49,11 @@ export function compareIds(ids: Ids, a: number, b: number): number {
   )
 }
 
-/** The positions of the ids, ordered by hash. Repeats of an id go by their `rows`, if given. */
-export function hashOrder(ids: Ids, rows?: Int32Array): Int32Array {
+/** The positions of the ids, ordered by hash. */
+export function hashOrder(ids: Ids): Int32Array {
   const keys = new Float64Array(idCount(ids))
   for (let i = 0; i < keys.length; i++) keys[i] = ids.hashes[2 * i + 1]
-  return sortedPositions(keys, (a, b) => compareIds(ids, a, b) || (rows ? rows[a] - rows[b] : 0))
+  return sortedPositions(keys, (a, b) => compareIds(ids, a, b))
 }
 
 export function takeIds(ids: Ids, positions: Int32Array): Ids {
