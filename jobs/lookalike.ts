@@ -7,8 +7,9 @@ import type { Command } from './command.js'
 import { expand } from './expand.js'
 import { explain } from './explain.js'
 import { inspect } from './inspect.js'
+import { prepare } from './prepare.js'
 
-const COMMANDS: Command[] = [expand, inspect, explain]
+const COMMANDS: Command[] = [expand, inspect, explain, prepare]
 const words = process.argv.slice(2)
 
 // Stopping through the signal lets the run remove its temporary files. A second one kills at once.

@@ -1,0 +1,52 @@
+import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { FILE_MODE, FOLDER_MODE, flush } from '../deliver/folder.js'
+import { InputError } from '../errors.js'
+import { OWNER, removeOrphans } from '../processes.js'
+import type { Run } from '../run.js'
+import { inputFile } from '../table/files.js'
+import { readFooter } from '../table/parquet/footer.js'
+import { PREPARED_KEY } from '../table/prepared.js'
+
+function isPrepared(path: string): boolean {
+  try {
+    return readFooter(inputFile(path)).notes.has(PREPARED_KEY)
+  } catch {
+    return false
+  }
+}
+
+/** Only an earlier prepared base may be replaced: anything else at that path could be the user's one copy. */
+export function checkTarget(path: string): void {
+  const found = statSync(path, { throwIfNoEntry: false })
+  if (!found || (found.isFile() && isPrepared(path))) return
+  const what = found.isDirectory() ? 'is a folder' : 'exists, and is not a prepared base'
+  throw new InputError(`${path} ${what}. Give --out the name of a new file, such as users.prepared.parquet.`)
+}
+
+const DRAFTS = '.preparing-'
+
+/** Has `write` make the file out of sight, and then puts it in place in one step, dated `modifiedMs`. */
+export async function publishFile(
+  path: string,
+  modifiedMs: number,
+  write: (draft: string) => Promise<void>,
+  run: Run,
+): Promise<void> {
+  const folder = dirname(path)
+  mkdirSync(folder, { recursive: true, mode: FOLDER_MODE })
+  removeOrphans(folder, DRAFTS)
+  const drafts = mkdtempSync(join(folder, `${DRAFTS}${OWNER}-`))
+  try {
+    const draft = join(drafts, 'base.parquet')
+    await write(draft)
+    chmodSync(draft, FILE_MODE)
+    utimesSync(draft, new Date(), new Date(modifiedMs))
+    await flush(draft)
+    run.signal?.throwIfAborted()
+    renameSync(draft, path)
+    await flush(folder)
+  } finally {
+    rmSync(drafts, { recursive: true, force: true })
+  }
+}
