@@ -46,6 +46,9 @@ export function verdictOf(manifest: Manifest): Verdict {
   const delivered = deliveredLift(manifest)
   if (!delivered) return { tone: 'unknown', headline: 'The seed is too small to tell how good this audience is.' }
   if (delivered.low <= 1 || delivered.lift < 1.05) {
+    // The estimate leaves such a rule out, so it says nothing of an audience that was chosen by it.
+    if (manifest.warnings.some(({ code }) => code === 'seed_is_rule'))
+      return { tone: 'unknown', headline: 'These users come nearest to the rule that defines your seed.' }
     // Few held-out seeds can rank within a small audience, however good it is.
     const isTooSmall = delivered.high > 2 && (manifest.quality as Quality).lift_low > 1
     return isTooSmall
