@@ -126,6 +126,8 @@ test('the fields of structs and of JSON objects are columns, and a decimal keeps
 
 const cut = (bytes) => Buffer.from(bytes).subarray(0, Math.floor(bytes.length * 0.8))
 const flipped = (bytes, fromEnd) => bytes.map((byte, i) => (i === bytes.length - fromEnd ? byte ^ 1 : byte))
+const withChecksum = (frame, sum) =>
+  Buffer.concat([frame.map((byte, i) => (i === 4 ? byte | 4 : byte)), Buffer.from(sum)])
 const withLine = (line, text) =>
   csvOf(CUSTOMERS)
     .split('\n')
@@ -136,6 +138,7 @@ test.each([
   ['cut.csv.gz', () => cut(gzipSync(csvOf(CUSTOMERS))), /cannot be unpacked as gzip/],
   ['crc.csv.gz', () => flipped(gzipSync(csvOf(CUSTOMERS)), 6), /cannot be unpacked as gzip/],
   ['cut.csv.zst', () => cut(zstd(csvOf(CUSTOMERS))), /cannot be unpacked as zstd/],
+  ['sum.csv.zst', () => withChecksum(zstd(csvOf(CUSTOMERS)), 'oops'), /its checksum is wrong/],
   ['short.csv', () => `Export\n\n${withLine(100, '5,30')}`, /line 102: the row has 2 cells/],
   ['long.csv', () => withLine(242, '5,30,1,Lyon,true,2024-01-05,a,b'), /line 242: the row has more cells/],
   ['quote.csv', () => withLine(240, '5,30,1,"Lyon,true,2024-01-05,a'), /line 240: a quoted value is not closed/],

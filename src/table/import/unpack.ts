@@ -1,10 +1,11 @@
 import { createReadStream, createWriteStream } from 'node:fs'
 import { pipeline } from 'node:stream/promises'
 import { createGunzip } from 'node:zlib'
-import { InputError } from '../../errors.js'
+import { sqlPath, withDuckDb } from '../../duckdb.js'
+import { InputError, messageOf } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
 import type { Run } from '../../run.js'
-import { conversionError, type Source } from './source.js'
+import { conversionError, headOf, type Source } from './source.js'
 
 export type Packing = 'gzip' | 'zstd'
 
@@ -23,6 +24,20 @@ async function* unzstd(chunks: AsyncIterable<Buffer>): AsyncIterable<Uint8Array>
   }
   stream.push(new Uint8Array(), true)
   yield* blocks
+}
+
+/** In the fifth byte of a zstd frame. */
+const HAS_CHECKSUM = 4
+
+/** fzstd skips a frame's checksum, and DuckDB checks it as it reads. What the lines hold does not matter here. */
+async function checkZstd(path: string, run: Run): Promise<void> {
+  if (!(headOf(path, 5)[4] & HAS_CHECKSUM)) return
+  const options = `compression = 'zstd', auto_detect = false, columns = {line: 'VARCHAR'}, quote = '', strict_mode = false, ignore_errors = true`
+  await withDuckDb(run, (db) => db.run(`SELECT count(*) FROM read_csv(${sqlPath(path)}, ${options})`)).catch(
+    (error) => {
+      if (/checksum/.test(messageOf(error))) throw new Error('its checksum is wrong')
+    },
+  )
 }
 
 /** Unpacks a file into a temporary one. DuckDB could read it packed, but takes a cut .zst for whole and checks no CRC. */
@@ -49,6 +64,7 @@ export async function unpacked({ path, name }: Source, packing: Packing, run: Ru
       createWriteStream(target, { highWaterMark: CHUNK_BYTES }),
       { signal: run.signal },
     )
+    if (packing === 'zstd') await checkZstd(path, run)
   } catch (error) {
     run.signal?.throwIfAborted()
     throw conversionError(
