@@ -12,6 +12,7 @@ import { idLikeColumns, isIdName } from '../table/id-column.js'
 import { IdIndex } from '../table/id-index.js'
 import { type Ids, idCount, idText, joinIds } from '../table/ids.js'
 import { openTable } from '../table/open.js'
+import type { Base } from '../table/open-base.js'
 import { type NumberSeries, seriesOf } from '../table/series.js'
 import { type Column, findColumn, placeOf, requireColumn, type Table } from '../table/table.js'
 import type { Engine } from './engine.js'
@@ -51,7 +52,7 @@ async function readWeights(table: Table, name: string, run: Run): Promise<Float6
 }
 
 /** The base that a seed is to meet. */
-export type SeedBase = Pick<Engine, 'base' | 'id' | 'local'>
+export type SeedBase = Pick<Engine, 'base' | 'id' | 'local' | 'rowsNamedBy'>
 
 /** The column with the base's id, else the only one named like an id, else the only one, unless that is a feature. */
 function idColumnOf(table: Table, { base, id }: SeedBase): Column | undefined {
@@ -81,22 +82,18 @@ const DIGEST = /^([\da-f]{32}|[\da-f]{64})$/i
 /** Finds the base's ids for a seed that names its users another way. Gives nothing if it has no such way. */
 async function lookedUp(
   table: Table,
-  { base, id, local }: SeedBase,
+  { base, id, local, rowsNamedBy }: SeedBase,
   options: ListOptions,
   mayBeDigests: boolean,
   run: Run,
 ): Promise<Omit<SeedFile, 'table'> | undefined> {
   const { AS_ID, fullPairing, idsOfList } = await import('../contact/lists.js')
   if (!options.match) {
-    const { list } = await fullPairing(table, { table: base, id }, options, run, mayBeDigests && local !== undefined)
+    const { list } = await fullPairing(table, { table: base, id }, options, run, mayBeDigests)
     if (list.every(({ as }) => as === AS_ID)) return undefined
   }
-  if (!local) {
-    throw new InputError(
-      `The seed ${table.name} must have the base's ids, since --engine spark cannot match a seed on other columns. Add the column ${quote(id)} to it.`,
-    )
-  }
-  const { ids, listRows, matchedOn } = await idsOfList(table, local, options, run)
+  const searched = local ?? ((await rowsNamedBy?.(table, options)) as Base)
+  const { ids, listRows, matchedOn } = await idsOfList(table, searched, options, run)
   const named = matchedOn.map((name) => (name === UNNAMED ? 'its one column' : name))
   return { ids, rowOfId: listRows, matchedOn: named.join(', '), listed: table.rows }
 }
