@@ -1,6 +1,6 @@
 import type { DuckDBBitValue, DuckDBConnection } from '@duckdb/node-api'
 import type { BaseOptions } from '../config/plan.js'
-import { sqlName, sqlText, withDuckDb } from '../duckdb.js'
+import { sqlName, sqlPath, sqlText, withDuckDb } from '../duckdb.js'
 import { InputError, LookalikeError, messageOf, quote } from '../errors.js'
 import { type Cast, typedColumns } from '../features/typed-sql.js'
 import type { Run } from '../run.js'
@@ -89,7 +89,7 @@ function complementOf(passing: DuckDBBitValue | null, rows: number): RowSet {
 /** The rows for which a condition is false or null. */
 export function rowsFailing(condition: string, table: Table, { features }: BaseOptions, run: Run): Promise<RowSet> {
   return withDuckDb(run, async (db) => {
-    const paths = [...new Set(table.parts.map(({ file }) => sqlText(file.path)))]
+    const paths = [...new Set(table.parts.flatMap(({ file }) => [sqlText(file.path), sqlPath(file.path)]))]
     await db.run(`SET TimeZone = 'UTC'; SET allowed_paths = [${paths}]; SET enable_external_access = false`)
     const uses = mentioned(await parse(db, condition), table)
     const columns = [...new Set(uses.map(({ column }) => column))]

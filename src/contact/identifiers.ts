@@ -26,13 +26,15 @@ const DIGESTS_OF_NOTHING = new Set(
   ALGORITHMS.flatMap((algorithm) => ['', 'null', 'NULL', NO_DEVICE].map((text) => hash(algorithm, text))),
 )
 
+const USUAL_EMAIL = /^[\w.+-]+@[\w-]+(?:\.[\w-]+)+$/
 const EMAIL = /^[^\s@<>,;:"]+@[^\s@<>,;:"'.]+(\.[^\s@<>,;:"'.]+)+$/
 /** As mail programs and spreadsheets wrap an address: `Ann <a@b.c>`, `mailto:a@b.c`, `'a@b.c';`. */
 const WRAPPING = /^[^<]*<|^mailto:|^["']|[>"';,.]+$|\p{Cf}/gu
 
 function readEmail(text: string): Value {
-  let address = text.toLowerCase()
-  if (!/^\w[!-~]*$/.test(address) || !EMAIL.test(address)) address = address.replace(WRAPPING, '').trim()
+  const lower = text.toLowerCase()
+  if (USUAL_EMAIL.test(lower)) return { form: 'plain', text: lower }
+  const address = lower.replace(WRAPPING, '').trim()
   return EMAIL.test(address) ? { form: 'plain', text: address } : INVALID
 }
 
@@ -53,8 +55,8 @@ const FEWEST_PHONE_DIGITS = 6
 function phoneReader(readPhone: typeof import('./phones.js').readPhone): Reader {
   return (cell, country) => {
     // A spreadsheet marks text with an apostrophe, and a column of floats adds `.0`.
-    const text = cell.replace(/^'|(?<=^\d+)\.0$/g, '')
-    if (isRounded(text)) return INVALID
+    const text = cell[0] === "'" || cell.endsWith('.0') ? cell.replace(/^'|(?<=^\d+)\.0$/g, '') : cell
+    if (text.lastIndexOf('+') > 1 && isRounded(text)) return INVALID
     const phone = readPhone(text, country)
     if (phone) return { form: 'plain', text: `+${phone.code}${phone.national}`, phone }
     const digits = text.normalize('NFKC').replace(/\D/g, '').replace(/^0+/, '')

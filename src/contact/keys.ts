@@ -1,17 +1,16 @@
 import { hash } from 'node:crypto'
 import { BadRow, quote } from '../errors.js'
-import { integersAt, Region } from '../kernels/memory.js'
+import { integersAt } from '../kernels/memory.js'
 import { Growing } from '../table/arrays.js'
 import { NO_ID } from '../table/ids.js'
-import { hashIds } from '../table/parquet/id-decoder.js'
-import { holdTexts, TEXT_LEAF } from '../table/parquet/part-reader.js'
+import { hashIds, parseIds } from '../table/parquet/id-decoder.js'
 import { pick } from '../table/parquet/pick.js'
-import { SLAB_VALUES } from '../table/parquet/reader.js'
 import { type Column, placeOf } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { FAMILIES, type Identifier } from './columns.js'
+import { hashLines } from './hash-lines.js'
 import { ALGORITHMS, isRounded, mailbox, type Value, type ValueReader, valueReader } from './identifiers.js'
-import { findKey, type KeyIndex, type Keys } from './key-index.js'
+import { findKeys, type KeyIndex, type Keys } from './key-index.js'
 import { countriesOf, eachWindow, type Rows, type Window } from './windows.js'
 
 /** A column to match on: as an identifier, or exactly, as ids are. Exact values meet only those of the same number. */
@@ -39,6 +38,8 @@ export interface KeysInput extends Rows {
 export interface KeysOutput extends Keys {
   /** With `among`: for each of `rows`, the other side's row. */
   partners: Int32Array
+  /** With `among`: the rows that hold a digest, or a phone number's bare digits. */
+  oddRows: Int32Array
   forms: Form[]
   /** Cells that are neither blank nor an identifier. */
   unreadable: number
@@ -71,13 +72,12 @@ export function keyMaker(field: Identifier, theirs: Form[]): (value: Value, add:
   }
 }
 
-const held = new Region()
-
 /** One thread's keys. */
 class KeyCollector {
   private readonly hashes = new Growing(Int32Array)
   private readonly rows = new Growing(Int32Array)
   private readonly partners = new Growing(Int32Array)
+  private readonly oddRows = new Growing(Int32Array)
   private readonly forms = new Set<Form>()
   private unreadable = 0
   private readonly input: KeysInput
@@ -86,48 +86,35 @@ class KeyCollector {
     this.input = input
   }
 
-  private keep(hashes: Int32Array, rows: ArrayLike<number>, from: number, firstRow: number, space: number): void {
+  /** `rows` count from `firstRow`. It changes `hashes`. */
+  private keep(hashes: Int32Array, rows: Int32Array, firstRow: number, space: number): void {
     const { among } = this.input
+    const isKey = (i: number): boolean => hashes[2 * i] !== NO_ID.low || (hashes[2 * i + 1] ^ space) !== NO_ID.high
+    for (let i = 1; i < hashes.length; i += 2) hashes[i] ^= space
+    const partners = among && findKeys(among, hashes)
     for (let i = 0; 2 * i < hashes.length; i++) {
-      const low = hashes[2 * i]
-      if (low === NO_ID.low && hashes[2 * i + 1] === NO_ID.high) continue
-      const high = hashes[2 * i + 1] ^ space
-      if (among) {
-        const partner = findKey(among, low, high)
-        if (partner < 0) continue
-        this.partners.push(partner)
-      } else {
-        this.hashes.push(low)
-        this.hashes.push(high)
+      if (partners ? partners[i] < 0 : !isKey(i)) continue
+      if (partners) this.partners.push(partners[i])
+      else {
+        this.hashes.push(hashes[2 * i])
+        this.hashes.push(hashes[2 * i + 1])
       }
-      this.rows.push(firstRow + rows[from + i])
-    }
-  }
-
-  private keepTexts(texts: string[], rows: number[], firstRow: number, space: number): void {
-    for (let from = 0; from < texts.length; from += SLAB_VALUES) {
-      const some = texts.slice(from, from + SLAB_VALUES)
-      const hashes = hashIds({ leaf: TEXT_LEAF, entries: holdTexts(some, held) }, 0, some.length)
-      this.keep(integersAt(hashes, 2 * some.length), rows, from, firstRow, space)
+      this.rows.push(firstRow + rows[i])
     }
   }
 
   addExact(window: Window, column: Column, space: number): void {
     const { rows, firstRow } = window
+    // A reader passes over its rows only once, so a column that is matched in two ways goes by its text.
     if (this.input.columns.some((other) => other.column.name === column.name && other.as !== space)) {
       const { codes, labels } = window.text(column)
-      this.keepTexts(
-        Array.from(codes, (code) => labels[code] ?? ''),
-        [...rows],
-        firstRow,
-        space,
-      )
+      this.keep(parseIds(Array.from(codes, (code) => labels[code] ?? '')).hashes, rows, firstRow, space)
       return
     }
     let done = 0
     window.withReader(column, (reader) =>
       pick(reader, rows, (slab, indices, count) => {
-        this.keep(integersAt(hashIds(slab, indices, count), 2 * count), rows, done, firstRow, space)
+        this.keep(integersAt(hashIds(slab, indices, count), 2 * count), rows.subarray(done), firstRow, space)
         done += count
       }),
     )
@@ -139,7 +126,7 @@ class KeyCollector {
     const countries = field === 'phone' ? countriesOf(window, country, region) : []
     const keysOf = keyMaker(field, theirs)
     const texts: string[] = []
-    const rows: number[] = []
+    const rows = new Growing(Int32Array)
     let row = 0
     let lastForm = ''
     const add = (key: string): void => {
@@ -160,15 +147,24 @@ class KeyCollector {
         }
         this.unreadable++
       } else if (value.form !== lastForm && value.form !== 'blank') this.forms.add(`${FAMILIES[field]}:${value.form}`)
+      if (this.input.among && 'text' in value && value.form !== 'plain')
+        this.oddRows.push(window.firstRow + window.rows[row])
       lastForm = value.form
       keysOf(value, add)
     }
-    this.keepTexts(texts, rows, window.firstRow, 0)
+    if (texts.length) this.keep(hashLines(Buffer.from(`${texts.join('\n')}\n`)).hashes, rows.view(), window.firstRow, 0)
   }
 
   output(): KeysOutput {
-    const { hashes, rows, partners, forms, unreadable } = this
-    return { hashes: hashes.view(), rows: rows.view(), partners: partners.view(), forms: [...forms], unreadable }
+    const { hashes, rows, partners, oddRows, forms, unreadable } = this
+    return {
+      hashes: hashes.view(),
+      rows: rows.view(),
+      partners: partners.view(),
+      oddRows: oddRows.view(),
+      forms: [...forms],
+      unreadable,
+    }
   }
 }
 

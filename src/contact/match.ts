@@ -35,25 +35,28 @@ export async function matchRows(lists: Side[], searched: Side, region: string | 
     const { threads, slices } = shareOut(side.table, side.rows?.length ?? side.table.rows, run)
     return run.pool.share('keys', { ...side, slices, region, theirs, among }, { threads })
   }
-  let theirs: Form[] = []
-  for (;;) {
-    const keys = (await Promise.all(lists.map((list) => keysOf(list, theirs)))).flat()
-    const forms = formsOf(keys)
-    const columns = searched.columns.filter(
-      ({ as }) => typeof as === 'number' || forms.some((form) => form.startsWith(`${FAMILIES[as]}:`)),
-    )
-    const found = await keysOf({ ...searched, columns }, forms, indexKeys(keys))
-    // Hashing is slow, so the list is hashed only once the other side has turned out to hold digests.
-    const met = formsOf(found).filter((form) => !form.endsWith(':plain'))
-    const convertible = (form: Form): boolean =>
-      ['plain', 'digits'].some((own) => forms.includes(form.replace(/\w+$/, own)) && !form.endsWith(own))
-    if (theirs.length || !met.some(convertible)) {
-      return {
-        rows: joined(found.map(({ rows }) => rows)),
-        listRows: joined(found.map(({ partners }) => partners)),
-        unreadable: keys.reduce((sum, { unreadable }) => sum + unreadable, 0),
-      }
-    }
-    theirs = met
+  const keysOfLists = async (theirs: Form[]): Promise<KeysOutput[]> =>
+    (await Promise.all(lists.map((list) => keysOf(list, theirs)))).flat()
+  const keys = await keysOfLists([])
+  const forms = formsOf(keys)
+  const unreadable = keys.reduce((sum, each) => sum + each.unreadable, 0)
+  const columns = searched.columns.filter(
+    ({ as }) => typeof as === 'number' || forms.some((form) => form.startsWith(`${FAMILIES[as]}:`)),
+  )
+  const found = await keysOf({ ...searched, columns }, forms, indexKeys(keys))
+  // Hashing is slow, so the lists are turned into other forms only for the rows that prove to hold them.
+  const met = formsOf(found).filter((form) => !form.endsWith(':plain'))
+  const convertible = (form: Form): boolean =>
+    ['plain', 'digits'].some((own) => forms.includes(form.replace(/\w+$/, own)) && !form.endsWith(own))
+  if (met.some(convertible)) {
+    const rows = joined(found.map(({ oddRows }) => oddRows))
+      .sort()
+      .filter((row, i, all) => row !== all[i - 1])
+    found.push(...(await keysOf({ ...searched, columns, rows }, [], indexKeys(await keysOfLists(met)))))
+  }
+  return {
+    rows: joined(found.map(({ rows }) => rows)),
+    listRows: joined(found.map(({ partners }) => partners)),
+    unreadable,
   }
 }

@@ -68,8 +68,9 @@ function fill(
       for (let i = 0; i < width / 4; i++) words[to + i] = words[from + i]
     } else if (value.form === 'plain') {
       const text = recipe.spell(value, countries[row])
-      if (text) bytes.write(algorithm ? hash(algorithm, text, 'binary') : text, place * width, width, 'latin1')
-      else state = STATE.invalid
+      const cell = text && algorithm ? hash(algorithm, text, 'binary') : (text ?? '')
+      for (let i = 0; i < cell.length; i++) bytes[place * width + i] = cell.charCodeAt(i)
+      if (!cell) state = STATE.invalid
     } else if (value.form === algorithm) bytes.write(value.text, place * width, width, 'hex')
     else if (value.form === 'blank') continue
     else state = value.form === 'digits' && value.unplaced ? STATE.unplaced : STATE.invalid

@@ -1,10 +1,25 @@
-import { addKey, emptyKeyIndex } from '../../contact/key-index.js'
+import { addKeys, emptyKeyIndex } from '../../contact/key-index.js'
+import { positionsWhere } from '../../table/arrays.js'
 import { CHUNK_BYTES, NEWLINE } from '../chunks.js'
 import { type Cells, STATE } from './cells.js'
 import type { Layout } from './platforms.js'
 import type { Recipe } from './recipes.js'
 
 const COMMA = 44
+
+/** Stirs each user's cell into their 64-bit hash. Of a digest, any 64 bits stand for the whole. */
+function mixIn(hashes: Int32Array, { bytes, algorithm }: Recipe, cells: Cells, users: Int32Array): void {
+  const words = new Int32Array(cells.bytes.buffer)
+  const width = bytes >> 2
+  const used = algorithm ? 2 : width
+  for (let i = 0; i < users.length; i++) {
+    for (let word = 0; word < used; word++) {
+      const mixed = Math.imul(hashes[2 * i] ^ words[users[i] * width + word], 0x9e3779b1)
+      hashes[2 * i] = hashes[2 * i + 1] ^ mixed ^ (mixed >>> 15)
+      hashes[2 * i + 1] = mixed
+    }
+  }
+}
 
 /** The users' cells, and what follows from them for every platform. */
 export class Lines {
@@ -22,30 +37,17 @@ export class Lines {
   firstsOf(identity: Recipe[]): Int32Array {
     const known = this.firsts.get(identity[0])
     if (known) return known
-    const parts = identity.map((recipe) => {
-      const { states, bytes } = this.cells.get(recipe) as Cells
-      // Any 64 bits of a digest stand for it.
-      return {
-        states,
-        words: new Int32Array(bytes.buffer),
-        width: recipe.bytes / 4,
-        used: recipe.algorithm ? 2 : recipe.bytes / 4,
-      }
-    })
-    const firsts = new Int32Array(this.withheld.length)
-    const index = emptyKeyIndex(firsts.length)
-    for (let user = 0; user < firsts.length; user++) {
-      let [low, high, whole] = [0, 0, !this.withheld[user]]
-      for (const { states, words, width, used } of parts) {
-        whole &&= states[user] === STATE.usable
-        for (let i = 0; i < used; i++) {
-          const mixed = Math.imul(low ^ words[user * width + i], 0x9e3779b1)
-          low = high ^ mixed ^ (mixed >>> 15)
-          high = mixed
-        }
-      }
-      firsts[user] = whole ? addKey(index, low, high, user) : -1
-    }
+    const { withheld } = this
+    const all = identity.map((recipe) => this.cells.get(recipe) as Cells)
+    const rows = all.reduce<Int32Array>(
+      (users, { states }) => users.filter((user) => states[user] === STATE.usable),
+      positionsWhere(withheld.length, (user) => !withheld[user]),
+    )
+    const hashes = new Int32Array(2 * rows.length)
+    for (const [k, recipe] of identity.entries()) mixIn(hashes, recipe, all[k], rows)
+    const found = addKeys(emptyKeyIndex(rows.length), { hashes, rows })
+    const firsts = new Int32Array(withheld.length).fill(-1)
+    for (let i = 0; i < rows.length; i++) firsts[rows[i]] = found[i]
     this.firsts.set(identity[0], firsts)
     return firsts
   }
