@@ -133,8 +133,10 @@ test('explain accounts for a score, given the table again', async () => {
 test('prepare stores a table as a base that gives the same audience', async () => {
   const out = workspace().path('prepared')
   await prepare({ base: users, features: small.features, out })
-  const chosen = async (base) => (await expand({ ...small, base, publish: false })).audiences[0].audience.toString()
-  expect(await chosen(out)).toBe(await chosen(users))
+  for (const method of ['learned', 'mean', 'lucene']) {
+    const chosen = async (base) => (await expand({ ...small, base, method, publish: false })).audiences[0].audience
+    expect(String(await chosen(out))).toBe(String(await chosen(users)))
+  }
 })
 
 test('a program that calls the API hears nothing from it, and goes on after a failure', async () => {

@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { mkdirSync, readFileSync } from 'node:fs'
+import { mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { createServer } from 'node:http'
 import sharp from 'sharp'
 import { expect, onTestFinished, test } from 'vitest'
@@ -101,6 +101,12 @@ test('scores are the cosines of the grids, with paths from the table', async () 
     expect(Number(score)).toBeCloseTo(0.5 + 0.5 * cosineOf(grids[id]), 5)
     expect(photo).toBe(`p/${id}.png`)
   }
+
+  // A prepared base needs the pictures no more.
+  expect((await here.run('prepare --config config.yaml --base shop/users --out prepared.parquet')).code).toBe(0)
+  rmSync(here.path('shop'), { recursive: true })
+  const again = '--config config.yaml --base prepared.parquet --seed seed.csv --n 68 --method mean --columns photo'
+  expect((await here.expand(again)).rows).toEqual(rows)
 })
 
 test('missing and broken pictures are missing values, counted and warned of, and no address is fetched', async () => {

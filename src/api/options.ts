@@ -169,7 +169,7 @@ export interface InspectOptions extends TableOptions, Pick<AudienceSettings, 're
 }
 
 export interface PrepareOptions extends TableOptions {
-  /** Where to write the prepared base. */
+  /** The file to write, such as `users.prepared.parquet`. */
   out: string
 }
 
