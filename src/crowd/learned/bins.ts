@@ -6,7 +6,7 @@ import { binsOf, perSeries, sum } from '../tally.js'
 import { type Block, type Coefficients, type Encoder, type RowWriter, writeOneEach } from './block.js'
 
 const MOST_EDGES = 95
-const ROWS_FOR_EDGES = 8192
+const ROWS_FOR_EDGES = 4096
 /** A number is its rank, and whether it is above each of these quantiles. The best customers are often in a tail. */
 const STEP_QUANTILES = [0.005, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.995]
 const RANK_SCALE = 0.3

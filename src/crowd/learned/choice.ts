@@ -28,15 +28,27 @@ const CROSSED_SHARES = [0, 0.25, 0.5, 0.75, 0.95]
 const CROSSED_PRIOR = [1, 1, 1, 1, 0.5]
 /** Crosses slow the scan, so a smaller share of them is dropped. */
 const LEAST_CROSSED_SHARE = 0.2
+/** With few seeds, a blend that ties is a hedge. With this many held out, crosses that help would show it. */
+const SEEDS_TO_PROVE_CROSSES = 1500
+const CROSSES_MUST_WIN_BY_ERRORS = 1.5
+const PERSONAS_MUST_WIN_BY_ERRORS = 2
+const SEEDS_TO_GIVE_UP_PERSONAS = 40
 const WORTH = { halvedAt: 0.12, ofTop: 0.3 }
 const LEAST_SQUARED_DIFFERENCE = 0.1
+/** How fast a candidate's share falls with the square of its distance from the best, in standard errors. */
 const SHARPNESS = 0.5
-const PERSONAS_MUST_WIN_BY_ERRORS = 2
 
-export const UNTESTED_CHOICE: Choice = { shrinkages: SHRINKAGE_PRIOR.map((_, i) => Number(i >= 5) / 3), crossed: 0 }
+/** For a seed too small to hold any out: the three strongest shrinkages. */
+export const UNTESTED_CHOICE: Choice = {
+  shrinkages: SHRINKAGE_PRIOR.map((_, i, all) => Number(i >= all.length - 3) / 3),
+  crossed: 0,
+}
 
 /** Keeps users in the order of their distance from the seeds, even where a sharp line would part the two. */
-export const PLAINEST_CHOICE: Choice = { shrinkages: SHRINKAGE_PRIOR.map((_, i) => Number(i === 7)), crossed: 0 }
+export const PLAINEST_CHOICE: Choice = {
+  shrinkages: SHRINKAGE_PRIOR.map((_, i, all) => Number(i === all.length - 1)),
+  crossed: 0,
+}
 
 export function mixed(parts: Float64Array[], shares: number[]): Float64Array {
   const mix = new Float64Array(parts[0].length)
@@ -84,40 +96,66 @@ export function scoresOf(trial: Trial, choice: Choice): Float64Array {
 
 /** Compares candidates by what the ranks of the held-out seeds are worth. */
 export class Judge {
-  private readonly trials: Trial[]
-  private readonly weights: Float64Array
-  private readonly shrunk: Float64Array[]
-  private readonly personas: Float64Array[]
+  readonly trials: Trial[] = []
+  private weights: Float64Array = new Float64Array()
+  /** What each candidate is worth to each held-out seed so far. */
+  private shrunk: Float64Array[] = []
+  private personas: Float64Array[] = []
 
-  constructor(trials: Trial[]) {
-    this.trials = trials
-    this.weights = joined(trials.map((trial) => trial.weights))
-    this.shrunk = trials[0].shrunk.map((_, i) => this.worth((trial) => trial.shrunk[i]))
-    this.personas = trials[trials.length - 1].personas.map((_, i) => this.worth((trial) => trial.personas[i]))
+  add(trial: Trial): void {
+    const longer = (before: Float64Array[], scores: Float64Array[]): Float64Array[] =>
+      scores.map((own, i) => joined([before[i] ?? new Float64Array(), worthOf(trial, own)]))
+    this.trials.push(trial)
+    this.weights = joined([this.weights, trial.weights])
+    this.shrunk = longer(this.shrunk, trial.shrunk)
+    this.personas = longer(this.personas, trial.personas)
   }
 
   private worth(scores: (trial: Trial, i: number) => Float64Array): Float64Array {
     return joined(this.trials.map((trial, i) => worthOf(trial, scores(trial, i))))
   }
 
-  /** Chooses on the held-out seeds, each counting by its entry of `weights`. */
-  choose(weights = this.weights): Choice {
-    const { trials } = this
-    const shrinkages = beliefs(this.shrunk, SHRINKAGE_PRIOR, weights)
-    let personas: number | undefined
-    if (this.personas.length) {
-      const single = this.worth((trial) => mixed(trial.shrunk, shrinkages))
-      const best = bestOf(this.personas, weights)
-      if (lead(this.personas[best], single, weights) > PERSONAS_MUST_WIN_BY_ERRORS) personas = best
+  /** The best way to cluster, and by how many standard errors it beats one crowd vector. */
+  private bestPersonas(shrinkages: number[], weights: Float64Array): { way: number; errors: number } {
+    if (!this.personas.length) return { way: 0, errors: Number.NEGATIVE_INFINITY }
+    const way = bestOf(this.personas, weights)
+    return {
+      way,
+      errors: lead(
+        this.personas[way],
+        this.worth((trial) => mixed(trial.shrunk, shrinkages)),
+        weights,
+      ),
     }
-    if (trials.some((trial) => !trial.crossed)) return { shrinkages, personas, crossed: 0 }
-    const plain = trials.map((trial) => plainScores(trial, { shrinkages, personas }))
+  }
+
+  /** False once they are behind, since the folds that are left would hardly make up for it. */
+  get personasMayWin(): boolean {
+    const { weights } = this
+    if (weights.length < SEEDS_TO_GIVE_UP_PERSONAS) return true
+    return this.bestPersonas(beliefs(this.shrunk, SHRINKAGE_PRIOR, weights), weights).errors > 0
+  }
+
+  private crossedShare(choice: Omit<Choice, 'crossed'>, weights: Float64Array): number {
+    if (!this.trials[0].crossed) return 0
+    const plain = this.trials.map((trial) => plainScores(trial, choice))
     const blends = CROSSED_SHARES.map((share) => this.worth((trial, i) => withCrosses(trial, plain[i], share)))
-    const crossed = beliefs(blends, CROSSED_PRIOR, weights).reduce(
+    const share = beliefs(blends, CROSSED_PRIOR, weights).reduce(
       (total, belief, i) => total + belief * CROSSED_SHARES[i],
       0,
     )
-    return { shrinkages, personas, crossed: crossed < LEAST_CROSSED_SHARE ? 0 : crossed }
+    const isUnproven =
+      weights.length >= SEEDS_TO_PROVE_CROSSES &&
+      lead(blends[bestOf(blends, weights)], blends[0], weights) < CROSSES_MUST_WIN_BY_ERRORS
+    return share < LEAST_CROSSED_SHARE || isUnproven ? 0 : share
+  }
+
+  /** Chooses on the held-out seeds, each counting by its entry of `weights`. */
+  choose(weights = this.weights): Choice {
+    const shrinkages = beliefs(this.shrunk, SHRINKAGE_PRIOR, weights)
+    const { way, errors } = this.bestPersonas(shrinkages, weights)
+    const plain = { shrinkages, personas: errors > PERSONAS_MUST_WIN_BY_ERRORS ? way : undefined }
+    return { ...plain, crossed: this.crossedShare(plain, weights) }
   }
 
   /** Ranks that no choice has flattered: each half of the held-out seeds is ranked by what the other half chooses. */

@@ -99,7 +99,7 @@ export class Learner {
   }
 
   /** The folds take turns with the two halves of the others: one to fit to, and one to rank among. */
-  private trial({ fitted, held }: Fold, turn: number): Trial {
+  private trial({ fitted, held }: Fold, turn: number, withPersonas: boolean): Trial {
     const middle = this.others.length >> 1
     const halves = [this.others.subarray(0, middle || 1), this.others.subarray(middle)]
     const [others, among] = turn % 2 ? halves.reverse() : halves
@@ -108,9 +108,11 @@ export class Learner {
     const shrunk = this.cosines(tested, this.weighted(this.shrink(this.gapOf(fitted))), SHRINKAGES.length).map(scaled)
     const trial: Trial = { weights: taken(this.weights, held), shrunk, personas: [] }
     if (this.seeds.length < FEWEST_SEEDS_TO_SPLIT || this.others.length < FEWEST_SEEDS_TO_SPLIT) return trial
-    const { vectors, ways } = this.personasOf(fitted, others)
-    const cosines = this.cosines(tested, vectors, PERSONA_LANES)
-    trial.personas = ways.map((personas) => scaled(bestFits(personas, cosines)))
+    if (withPersonas) {
+      const { vectors, ways } = this.personasOf(fitted, others)
+      const cosines = this.cosines(tested, vectors, PERSONA_LANES)
+      trial.personas = ways.map((personas) => scaled(bestFits(personas, cosines)))
+    }
     if (!this.answers.blocks) return trial
     const { scores } = growCrosses(this.space, this.answers, { seeds: fitted, others, tested }, this.weights)
     return { ...trial, crossed: scaled(taken(scores, tested)) }
@@ -153,9 +155,10 @@ export class Learner {
   /** With `given`, nothing is tried. */
   learn(given?: Choice): Lesson {
     const { space, answers, seeds, others, weights } = this
-    const trials = given ? [] : foldsOf(seeds.length).map((fold, turn) => this.trial(fold, turn))
-    const judge = trials.length ? new Judge(trials) : undefined
-    const choice = given ?? judge?.choose() ?? UNTESTED_CHOICE
+    const judge = new Judge()
+    const folds = given ? [] : foldsOf(seeds.length)
+    for (const [turn, fold] of folds.entries()) judge.add(this.trial(fold, turn, judge.personasMayWin))
+    const choice = folds.length ? judge.choose() : (given ?? UNTESTED_CHOICE)
     const plain = this.plainFit(choice)
     const task = { seeds, others, tested: new Int32Array() }
     const grown = choice.crossed ? growCrosses(space, answers, task, weights) : undefined
@@ -169,7 +172,7 @@ export class Learner {
       )
       return grown ? mixed([fits, taken(grown.scores, rows)], [plainShare, crossShare]) : fits
     }
-    const odds = this.oddsOf(fitsOf, trials, choice)
+    const odds = this.oddsOf(fitsOf, judge.trials, choice)
     const lengths = plain.vectors.map((vector) => Math.sqrt(sum(vector.map((value) => value * value))) || 1)
     return {
       ...plain,
@@ -179,7 +182,7 @@ export class Learner {
         intercept: odds.slope * plainShare * intercept + odds.intercept,
       })),
       crosses: grown?.crosses.map((cross) => scaledCross(cross, odds.slope * crossShare)) ?? [],
-      ranks: judge?.fairRanks(),
+      ranks: folds.length ? judge.fairRanks() : undefined,
     }
   }
 }

@@ -32,7 +32,7 @@ export function vectorEncoder(feature: Feature, sample: NumberSeries): Encoder {
     shape: 'vector',
     entries: length,
     groups: [length],
-    meanSquare: sum(variances.map((variance, i) => variance * scales[i] ** 2)),
+    meanSquare: sum(variances.map((variance, i) => variance * scales[i] ** 2 || 0)),
     means: () => new Float64Array(length),
     write(series: NumberSeries, rows, { ends, indices, values, squares }, at, first) {
       const offsets = series.offsets as Int32Array
