@@ -21,6 +21,8 @@ export interface SparkBase {
 }
 
 const TABLE = 'table:'
+/** Spark does not pass on the footer's note that marks a prepared base. */
+const PREPARED_COLUMN = /^lookalike_(inverse_norm|picture)_/
 
 export function isTable(base: string): boolean {
   return base.startsWith(TABLE)
@@ -68,6 +70,10 @@ export async function openSparkBase(job: Job, plan: Plan): Promise<SparkBase> {
   const remedy = 'Check --base: it must be Parquet, or a table, that Spark can read.'
   await job.execute(`open ${name}`, [job.writing('schema', 'SELECT * FROM lookalike_base LIMIT 0')], remedy)
   const { columns, inputs } = await job.fetch('schema', name)
+  if (columns.some((column) => PREPARED_COLUMN.test(column.name)))
+    throw new InputError(
+      `${name} is a prepared base, which --engine spark cannot use. Give the table that it was made from.`,
+    )
   const { notes } = readFooter(inputs[0])
   const fields = fieldsOf(columns, JSON.parse(notes.get('org.apache.spark.sql.parquet.row.metadata') as string))
   const id = fields.get(idColumnOf({ name, columns }, plan.id).name) as Field
@@ -78,9 +84,10 @@ export async function openSparkBase(job: Job, plan: Plan): Promise<SparkBase> {
   return { name, columns, fields, id, inputs: await listFiles(job, plan) }
 }
 
-/** The query for some of the base's rows, gathered into few files. */
+/** The query for some of the base's rows, gathered into few files. The rows of a repeated id keep their order. */
 export function rowsSql(columns: string[], rest: string, broadcast: string[]): string {
-  return `SELECT /*+ REBALANCE */ * FROM (${select(columns, rest, broadcast)})`
+  const rows = select([...columns, 'monotonically_increasing_id() AS _lk_line'], rest, broadcast)
+  return `SELECT * FROM (${rows})\nDISTRIBUTE BY _lk_id SORT BY _lk_line`
 }
 
 /** Staged rows that have the base's columns and then ours: as a table with the base's columns, and as one with ours too. */

@@ -113,7 +113,7 @@ export class Suspects {
     const columns = [...new Set(needed.map((column) => this.fieldOf(column).root))]
     const rest = `FROM lookalike_users LEFT SEMI JOIN (${ids}) suspects ON _lk_suspect = _lk_id`
     await job.execute(`match ${list.name} to ${base.name}`, [
-      job.writing(view, rowsSql(columns, rest, broadcastable('suspects', keys.size))),
+      job.writing(view, rowsSql([...columns, '_lk_id'], rest, broadcastable('suspects', keys.size))),
     ])
     return { table: await job.fetch(view, base.name), id }
   }

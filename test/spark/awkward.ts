@@ -54,7 +54,7 @@ export function awkwardConfig(w, base) {
   const every = (step, from, spell) => Array.from({ length: 3000 / step }, (_, i) => spell(from + i * step)).join('\n')
   const e164 = (i) => `${['+1650555', '+3361234', '+44791112'][i % 3]}${String(i).padStart(4, '0')}`
   w.write('fifths.csv', `user_id\n${every(5, 0, String)}`)
-  w.write('sevenths.csv', `user_id\n${every(15, 4, String)}`)
+  w.write('buyers.csv', `Email\n${every(15, 4, (i) => `U${i}@${i % 4 ? 'example' : 'gmail'}.com`)}`)
   w.write('ids.csv', `user_id\n${every(50, 1, String)}\n2\n003`)
   w.write(
     'contacts.csv',
@@ -80,7 +80,7 @@ export function awkwardConfig(w, base) {
     columns: [AWKWARD[0], AWKWARD[6]],
     audiences: [
       { seed: 'fifths.csv', exclude: ['ids.csv', 'contacts.csv', 'digests.csv'], to: ['meta'] },
-      { seed: 'sevenths.csv', n: 700, exclude: [{ file: 'strangers.csv', optional: true }] },
+      { seed: 'buyers.csv', n: 700, exclude: [{ file: 'strangers.csv', optional: true }] },
     ],
   }
 }
