@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { workspace } from '../support/workspace.js'
-import { customers, expandAmong, shareOf } from './customers.js'
+import { customers, expandAmong, idsOf, shareOf } from './customers.js'
 
 const users = customers(6000)
 const buys = (user) => user.buys
@@ -33,6 +33,17 @@ test('columns and a tag that only seeds have are named, and change neither the a
   expect(leaky.warnings).toContain('leak')
   expect(Math.abs(leaky.liftOf(buys) / clean.liftOf(buys) - 1)).toBeLessThan(0.03)
   expect(Math.abs(leaky.quality.lift / clean.quality.lift - 1)).toBeLessThan(0.03)
+})
+
+test('one audience with a leaked tag does not change another in the same run', async () => {
+  const here = workspace()
+  const rowOf = (user, isSeed) => ({ ...user.row, interests: user.row.interests + (isSeed ? '|customer' : '') })
+  const leaky = await expandAmong(here, users, buyers, { rowOf })
+  here.write('other.csv', idsOf(users.filter(buys).slice(200, 500)))
+  const other = await here.expand('--base base.csv --seed other.csv --n 10%')
+  expect([leaky, other].map(({ manifest }) => Object.keys(manifest.ignored))).toEqual([['interests: customer'], []])
+  await here.expand('--base base.csv --seed seed.csv --seed other.csv --n 10%')
+  expect([here.latest('seed').csv, here.latest('other').csv]).toEqual([leaky.csv, other.csv])
 })
 
 test('a strong signal that many candidates share stays, with a warning that it leads', async () => {

@@ -2,7 +2,7 @@ import type { Feature } from '../../features/feature.js'
 import { taken } from '../../table/arrays.js'
 import type { NumberSeries, Series } from '../../table/series.js'
 import type { Bins, Question } from '../model.js'
-import { binsOf, perSeries, sum } from '../tally.js'
+import { binsOf, sum } from '../tally.js'
 import { type Block, type Coefficients, type Encoder, type RowWriter, writeOneEach } from './block.js'
 
 const MOST_EDGES = 95
@@ -59,19 +59,25 @@ export class BinsBlock implements Block {
   readonly basis: number[][]
   readonly groups: number[]
   readonly meanSquare: number
-  readonly means: (series: Series) => Float64Array
+  readonly means: Float64Array
   private readonly numbersOf: (series: Series) => Float64Array
   private readonly edges: Float64Array
   private readonly squares: Float64Array
 
   /** Every bin adds `moreSquare` to the norm, besides its own. */
-  constructor(feature: Feature, sample: Series, numbersOf: (series: Series) => Float64Array, moreSquare = 0) {
+  constructor(
+    feature: Feature,
+    sample: Series,
+    numbersOf: (series: Series) => Float64Array,
+    edges: Float64Array,
+    moreSquare = 0,
+  ) {
     this.feature = feature
     this.numbersOf = numbersOf
-    this.edges = edgesOf(numbersOf(sample))
+    this.edges = edges
     this.entries = this.edges.length + 2
-    this.means = perSeries((series) => sharesOf(binsOf(numbersOf(series), this.edges), this.entries))
-    const shares = this.means(sample)
+    const shares = sharesOf(binsOf(numbersOf(sample), edges), this.entries)
+    this.means = shares
     this.basis = basisOf(shares)
     this.groups = [this.basis[0].length]
     this.squares = Float64Array.from(this.basis, (point) => Math.hypot(...point) ** 2 + moreSquare)
@@ -103,8 +109,8 @@ function sharesOf(bins: Int32Array, entries: number): Float64Array {
   return counts.map((count) => count / bins.length)
 }
 
-export function numberEncoder(feature: Feature, sample: Series): Encoder {
-  const block = new BinsBlock(feature, sample, (series) => (series as NumberSeries).values)
+export function numberEncoder(feature: Feature, sample: NumberSeries): Encoder {
+  const block = new BinsBlock(feature, sample, (series) => (series as NumberSeries).values, edgesOf(sample.values))
   return {
     feature,
     blocks: [block],

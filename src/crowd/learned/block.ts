@@ -26,8 +26,8 @@ export interface Block {
   groups: number[]
   /** What the block adds to the squared norm, on average over the base. */
   meanSquare: number
-  /** Each entry's mean value over a series. */
-  means(series: Series): Float64Array
+  /** Each entry's mean value in the base. */
+  means: Float64Array
   /** Appends these rows of a series, from the writer's row `at` on. The block's entries are numbered from `first`. */
   write(series: Series, rows: Int32Array, out: RowWriter, at: number, first: number): void
   /** The question to which the entries from `low` to `high`, and `also`, answer yes. */
@@ -50,7 +50,7 @@ export interface Coefficients {
 export interface Encoder {
   feature: Feature
   blocks: Block[]
-  rare?(seeds: Series, sample: Series): RareBlock | undefined
+  rare?(seeds: Series): RareBlock | undefined
   term(coefficientsOf: (block: Block) => Coefficients, rare?: RareBlock): Term
 }
 

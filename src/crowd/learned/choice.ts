@@ -36,7 +36,7 @@ const SEEDS_TO_GIVE_UP_PERSONAS = 40
 const WORTH = { halvedAt: 0.12, ofTop: 0.3 }
 const LEAST_SQUARED_DIFFERENCE = 0.1
 /** How fast a candidate's share falls with the square of its distance from the best, in standard errors. */
-const SHARPNESS = 0.5
+const SHARPNESS = 0.8
 
 /** For a seed too small to hold any out: the three strongest shrinkages. */
 export const UNTESTED_CHOICE: Choice = {

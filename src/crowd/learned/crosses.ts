@@ -18,7 +18,7 @@ const MOST_DRAWN_SHARE = 0.8
 /** Weights are in others drawn. Light seeds make the trees favour the top of the ranking. */
 const SEED_WEIGHT = 0.6
 const MOST_SEED_WEIGHT_PER_OTHER = 0.15
-const LEAST_LEAF_WEIGHT = 25
+const LEAST_LEAF_WEIGHT = 18
 
 /** Positions among the encoded users, in which the seeds come first. */
 export interface Task {

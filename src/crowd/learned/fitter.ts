@@ -8,15 +8,16 @@ import type { Cohort } from '../cohort.js'
 import { OTHERS_TO_RANK_AMONG } from '../held-out.js'
 import { type Leaks, withoutTags } from '../leaks.js'
 import type { Fitted, Profile } from '../method.js'
-import { MODEL_FORMAT_VERSION, type Model } from '../model.js'
+import { MODEL_FORMAT_VERSION, type Model, type TagsTerm, type Term } from '../model.js'
 import { numberEncoder } from './bins.js'
 import { type Block, dimensionsOf, type Encoder } from './block.js'
+import { categoryEncoder } from './categories.js'
 import type { Choice } from './choice.js'
 import { type Covariance, covarianceOf, Solver } from './covariance.js'
 import { leafValues } from './crosses.js'
-import { categoryEncoder, tagsEncoder } from './labels.js'
 import { Learner, type Lesson } from './learner.js'
 import { Space } from './space.js'
+import { tagsEncoder, withNormOf } from './tags.js'
 import { vectorEncoder } from './vectors.js'
 
 /** Common labels over all columns, and as many rare ones for each seed. */
@@ -30,24 +31,18 @@ const ROWS = {
 }
 const SHAPE_ORDER: Block['shape'][] = ['bins', 'category', 'tags', 'vector']
 
-function encodersOf({ features, sample }: Profile): Encoder[] {
-  const labelled = features.filter(
-    ({ column }) => (seriesOf(sample, column) as TextSeries).labels?.length > FEWEST_LABELS_OF_A_COLUMN,
-  )
-  const most = Math.max(Math.floor(MOST_LABELS / (labelled.length || 1)), FEWEST_LABELS_OF_A_COLUMN)
-  return features.map((feature: Feature) => {
-    const series = seriesOf(sample, feature.column)
-    switch (shapeOf(feature)) {
-      case 'number':
-        return numberEncoder(feature, series)
-      case 'category':
-        return categoryEncoder(feature, series as TextSeries, most)
-      case 'tags':
-        return tagsEncoder(feature, series as TextSeries, most)
-      default:
-        return vectorEncoder(feature, series as NumberSeries)
-    }
-  })
+function encoderOf(feature: Feature, sample: Frame, mostLabels: number): Encoder {
+  const series = seriesOf(sample, feature.column)
+  switch (shapeOf(feature)) {
+    case 'number':
+      return numberEncoder(feature, series as NumberSeries)
+    case 'category':
+      return categoryEncoder(feature, series as TextSeries, mostLabels)
+    case 'tags':
+      return tagsEncoder(feature, series as TextSeries, mostLabels)
+    case 'vector':
+      return vectorEncoder(feature, series as NumberSeries)
+  }
 }
 
 /** What a fit is made in: the columns that count, and the base as seen through them. */
@@ -87,6 +82,7 @@ export class Fitter {
   private readonly encoders: Encoder[]
   /** The base's mean squared norm. Under the root, it keeps short vectors from winning. */
   private readonly damping: number
+  private readonly mostLabels: number
   private readonly itemsPerRow: number
   /** By what was left out. Audiences mostly agree on that. */
   private readonly grounds = new Map<string, Ground>()
@@ -94,9 +90,13 @@ export class Fitter {
   constructor(profile: Profile) {
     const { sample, ids } = profile
     this.profile = profile
-    this.encoders = encodersOf({ ...profile, features: weightedFeatures(profile.features) })
+    const features = weightedFeatures(profile.features)
+    const series = features.map(({ column }) => seriesOf(sample, column))
+    const rich = series.filter((own) => own.type === 'text' && own.labels.length > FEWEST_LABELS_OF_A_COLUMN)
+    this.mostLabels = Math.max(Math.floor(MOST_LABELS / (rich.length || 1)), FEWEST_LABELS_OF_A_COLUMN)
+    this.encoders = features.map((feature) => encoderOf(feature, sample, this.mostLabels))
     this.damping = meanSquareOf(this.encoders.flatMap(({ blocks }) => blocks)) || 1
-    this.itemsPerRow = [...sample.values()].reduce((total, series) => total + itemsOf(series).length, 0) / idCount(ids)
+    this.itemsPerRow = series.reduce((total, own) => total + itemsOf(own).length, 0) / idCount(ids)
   }
 
   get mostSeeds(): number {
@@ -111,13 +111,15 @@ export class Fitter {
     const key = JSON.stringify([[...leaks.columns], Array.from(leaks.tags, ([column, own]) => [column, ...own])])
     const known = this.grounds.get(key)
     if (known) return known
-    const encoders = this.encoders.filter(({ feature }) => !leaks.columns.has(feature.column))
+    const sample = withoutTags(this.profile.sample, leaks)
+    const encoders = this.encoders
+      .filter(({ feature }) => !leaks.columns.has(feature.column))
+      .map((own) => (leaks.tags.has(own.feature.column) ? encoderOf(own.feature, sample, this.mostLabels) : own))
     const all = encoders.flatMap((encoder) => encoder.blocks).filter(dimensionsOf)
     const blocks = SHAPE_ORDER.flatMap((shape) => all.filter((block) => block.shape === shape))
-    const sample = withoutTags(this.profile.sample, leaks)
     const rows = range(Math.min(idCount(this.profile.ids), this.rowsFor(ROWS.covariance)))
     const covariance = withArena((arena) => {
-      const space = new Space(blocks, sample, arena)
+      const space = new Space(blocks, arena)
       return covarianceOf(space, space.encode([{ frame: sample, rows }], this.damping))
     })
     const ground = { encoders, blocks, sample, covariance }
@@ -128,11 +130,9 @@ export class Fitter {
   fit(cohort: Cohort, leaks: Leaks, choice?: Choice): Pick<Fitted, 'model' | 'ranks'> & { leading?: string } {
     const { encoders, blocks, sample, covariance } = this.groundWithout(leaks)
     const seeds = withoutTags(cohort.frame, leaks)
-    const rare = encoders.flatMap(
-      ({ rare, feature: { column } }) => rare?.(seriesOf(seeds, column), seriesOf(sample, column)) ?? [],
-    )
+    const rare = encoders.flatMap(({ rare, feature: { column } }) => rare?.(seriesOf(seeds, column)) ?? [])
     return withArena((arena) => {
-      const space = new Space([...blocks, ...rare], sample, arena)
+      const space = new Space([...blocks, ...rare], arena)
       const sources = [
         { frame: seeds, rows: range(cohort.weights.length) },
         { frame: sample, rows: cohort.others.subarray(0, this.rowsFor(ROWS.others)) },
@@ -141,16 +141,19 @@ export class Fitter {
       const users = space.encode(sources, 2 * this.damping - meanSquareOf(blocks))
       const lesson = new Learner(space, new Solver(covariance, rare, arena), users, cohort.weights, arena).learn(choice)
       const coefficientsOf = space.coefficients(lesson.vectors)
+      const termOf = (whole: Encoder): Term => {
+        const fitted = encoders.find(({ feature }) => feature === whole.feature) ?? whole
+        const term = fitted.term(
+          coefficientsOf,
+          rare.find(({ feature }) => feature === whole.feature),
+        )
+        return fitted === whole ? term : withNormOf(whole.term(coefficientsOf) as TagsTerm, term as TagsTerm)
+      }
       const model: Model = {
         format_version: MODEL_FORMAT_VERSION,
         method: 'learned',
         features: this.profile.features,
-        terms: this.encoders.map(({ term, feature }) =>
-          term(
-            coefficientsOf,
-            rare.find((block) => block.feature === feature),
-          ),
-        ),
+        terms: this.encoders.map(termOf),
         damping: this.damping,
         personas: lesson.personas,
         crosses: lesson.crosses.length ? lesson.crosses : undefined,

@@ -54,13 +54,13 @@ export class Space {
   private readonly means: Float64Array
 
   /** The blocks come in the order of their shapes: those with one item for each row, then tags, then the rest. */
-  constructor(blocks: Block[], sample: Frame, arena: Arena) {
+  constructor(blocks: Block[], arena: Arena) {
     this.blocks = blocks
     this.arena = arena
     this.firstEntries = startsOf(blocks.map((block) => block.entries))
     this.firstDimensions = startsOf(blocks.map(dimensionsOf))
     this.dimensions = this.firstDimensions[blocks.length]
-    this.means = joined(blocks.map((block) => block.means(seriesOf(sample, block.feature.column))))
+    this.means = joined(blocks.map((block) => block.means))
     const offsets = new Int32Array(this.means.length + 2)
     blocks.forEach(({ basis, entries }, b) => {
       for (let entry = this.firstEntries[b], end = entry + entries; entry < end; entry++)

@@ -33,7 +33,7 @@ export function vectorEncoder(feature: Feature, sample: NumberSeries): Encoder {
     entries: length,
     groups: [length],
     meanSquare: sum(variances.map((variance, i) => variance * scales[i] ** 2 || 0)),
-    means: () => new Float64Array(length),
+    means: new Float64Array(length),
     write(series: NumberSeries, rows, { ends, indices, values, squares }, at, first) {
       const offsets = series.offsets as Int32Array
       for (let r = 0; r < rows.length; r++) {
