@@ -88,6 +88,18 @@ test('added.csv and removed.csv hold across formats, for ids that need quotes or
   expect(blind.stderr).toMatch(/audience.csv was changed or removed/)
 })
 
+test('an audience that nobody reaches is published empty, with everyone removed', async () => {
+  const space = await shop()
+  const flags = `${SHOP} --n 5,9 --control 20% --to google --columns spend`
+  const { manifest } = await space.expand(flags)
+  const empty = await space.expand(`${flags} --min-score 2 --format parquet`)
+  expect(empty.stderr).toMatch(/has 0 users, not 9: no more score 2/)
+  expect([empty.manifest.turnover.removed, empty.manifest.platforms.google.removed]).toEqual([
+    manifest.counts.audience,
+    manifest.counts.audience,
+  ])
+})
+
 test('a cell that would run as a formula is written as text, and other cells stay exact', async () => {
   const cells = ['=1+1', '+SUM(A1)', '-2|cmd!A', '@x(', '-Nx3k', '+8613800138000', '@home', 'a=b', 'x;=1']
   const values = `[${cells.map(literal)}][user_id - 5]`

@@ -121,7 +121,7 @@ test('one person comes out differently for Meta, Google and Tencent', async () =
 test('digests pass through, and blank, invalid and repeated values are counted', async () => {
   const space = await people([
     { email: ` ${digest('a@example.com').toUpperCase()}` },
-    { email: digest('b@example.com', 'md5'), phone: '020 7946 0018', country: 'UK' },
+    { email: digest('b@example.com', 'md5'), phone: '020 7946 0018', country: 'GBR' },
     { email: 'NULL', phone: '650 555 1212', idfa: '00000000-0000-0000-0000-000000000000' },
     { email: digest(''), phone: '+1 650' },
     { email: 'A@example.com' },

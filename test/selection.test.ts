@@ -224,8 +224,9 @@ test('an exclusion list matches on every identifier that it has, however it is s
       'all.csv',
       'User ID,E-mail Address,Mobile,gaid\n6,,,\n, USER7@example.COM ,,\n,,+1 (650) 555-0008,\n,,,ab1999cd-7177-4937-a474-000000000009\n',
     ],
+    ['two.csv', 'email,note\nuser21@example.com; user22@example.com,x\n'],
     ['ids.txt', '10\n11\n'],
-    ['emails.txt', 'user12@example.com\nlina@gmail.com\n'],
+    ['emails.txt', 'lina@gmail.com\nAnn <user12@example.com>\n'],
     ['phones.txt', '6505550013\n16505550014\n'],
     [
       'digests.txt',
@@ -241,6 +242,7 @@ test('an exclusion list matches on every identifier that it has, however it is s
   ]
   expect(await excludedBy(space, lists)).toEqual([
     [6, 7, 8, 9],
+    [21, 22],
     [10, 11],
     [12, 20],
     [13, 14],
@@ -253,7 +255,17 @@ test('a plain list matches a base of digests and of numbers without a country', 
   const space = await shop(
     `SELECT user_id, sha256(lower(email)) AS email_sha256, phone[4:] AS phone, spend FROM (${customers(40)})`,
   )
-  expect(await excludedBy(space, [['plain.csv', 'email,phone\nUser6@example.com,\n,+16505550007\n']])).toEqual([[6, 7]])
+  const lists = [
+    ['plain.csv', 'email,phone\nUser6@example.com,\n,+16505550007\n'],
+    ['hashed.csv', `user_id,phone_sha256\n8,\n,${digest(phoneOf(9))}\n`],
+    ['orders.csv', 'id,customer_id\n10,11\n'],
+  ]
+  expect(await excludedBy(space, lists)).toEqual([
+    [6, 7],
+    expect.stringMatching(/--region/),
+    expect.stringMatching(/several columns/),
+  ])
+  expect(await excludedBy(space, [lists[1]], { region: 'usa' })).toEqual([[8, 9]])
 })
 
 test('a list that is missing, empty, rounded or matches nobody is an error, and `optional` allows only two of those', async () => {

@@ -70,7 +70,7 @@ function shrinkage(what: string, before: number, now: number): string[] {
 }
 
 function lostColumns(
-  { features, filled }: Manifest,
+  { features, filled, options }: Manifest,
   { plan, engine, inference, profile, filled: filledNow }: Study,
 ): string[] {
   const unwanted = [
@@ -82,6 +82,8 @@ function lostColumns(
     if (column === undefined) return [`the column ${quote(name)} has vanished`]
     if (column === engine.id || unwanted.some((each) => columnKey(each) === columnKey(name))) return []
     const reason = inference.ignored.get(column)
+    // Not every method can use every kind of column.
+    if (reason !== undefined && options.method !== plan.method) return []
     if (reason !== undefined) return [`the column ${quote(name)} is no longer of use (${reason})`]
     const [before, now] = [filled[name], filledNow[column]]
     const emptied = now < before * LEAST_SHARE_OF_VALUES && (!now || before * profile.rows.length >= FEWEST_VALUES)

@@ -61,7 +61,7 @@ const baseFields = {
 }
 
 const runFields = {
-  out: text,
+  out: text.refine((path) => !/^[\w+.-]+:\/\//.test(path), 'expected a folder on this machine'),
   method: oneOf(Object.keys(METHODS) as (keyof typeof METHODS)[]),
   disjoint: toggle,
   engine: oneOf(['local', 'spark']),

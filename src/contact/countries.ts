@@ -9,17 +9,33 @@ function lettersOf(name: string): string {
 
 /** Common names that the runtime's locale data lacks. */
 const ALIASES = {
-  US: ['usa', 'united states of america'],
-  GB: ['uk', 'gbr', 'great britain', 'england', 'scotland', 'wales', 'northern ireland'],
-  CN: ['chn', 'prc', '中国大陆'],
-  HK: ['hkg', '中国香港'],
-  TW: ['twn', '中国台湾'],
-  KR: ['kor', 'korea', 'republic of korea'],
-  TR: ['tur', 'turkey'],
-  CZ: ['cze', 'czech republic'],
-  AE: ['are', 'uae'],
-  RU: ['rus', 'russian federation'],
+  US: ['united states of america'],
+  GB: ['uk', 'great britain', 'england', 'scotland', 'wales', 'northern ireland'],
+  CN: ['prc', '中国大陆'],
+  HK: ['中国香港'],
+  TW: ['中国台湾'],
+  KR: ['korea', 'republic of korea'],
+  TR: ['turkey'],
+  CZ: ['czech republic'],
+  AE: ['uae'],
+  RU: ['russian federation'],
 }
+/** ISO 3166-1: each three-letter code, then its two-letter one. */
+const LONG_CODES = `
+  ABWAW AFGAF AGOAO AIAAI ALAAX ALBAL ANDAD AREAE ARGAR ARMAM ASMAS ATAAQ ATFTF ATGAG AUSAU AUTAT AZEAZ BDIBI
+  BELBE BENBJ BESBQ BFABF BGDBD BGRBG BHRBH BHSBS BIHBA BLMBL BLRBY BLZBZ BMUBM BOLBO BRABR BRBBB BRNBN BTNBT
+  BVTBV BWABW CAFCF CANCA CCKCC CHECH CHLCL CHNCN CIVCI CMRCM CODCD COGCG COKCK COLCO COMKM CPVCV CRICR CUBCU
+  CUWCW CXRCX CYMKY CYPCY CZECZ DEUDE DJIDJ DMADM DNKDK DOMDO DZADZ ECUEC EGYEG ERIER ESHEH ESPES ESTEE ETHET
+  FINFI FJIFJ FLKFK FRAFR FROFO FSMFM GABGA GBRGB GEOGE GGYGG GHAGH GIBGI GINGN GLPGP GMBGM GNBGW GNQGQ GRCGR
+  GRDGD GRLGL GTMGT GUFGF GUMGU GUYGY HKGHK HMDHM HNDHN HRVHR HTIHT HUNHU IDNID IMNIM INDIN IOTIO IRLIE IRNIR
+  IRQIQ ISLIS ISRIL ITAIT JAMJM JEYJE JORJO JPNJP KAZKZ KENKE KGZKG KHMKH KIRKI KNAKN KORKR KWTKW LAOLA LBNLB
+  LBRLR LBYLY LCALC LIELI LKALK LSOLS LTULT LUXLU LVALV MACMO MAFMF MARMA MCOMC MDAMD MDGMG MDVMV MEXMX MHLMH
+  MKDMK MLIML MLTMT MMRMM MNEME MNGMN MNPMP MOZMZ MRTMR MSRMS MTQMQ MUSMU MWIMW MYSMY MYTYT NAMNA NCLNC NERNE
+  NFKNF NGANG NICNI NIUNU NLDNL NORNO NPLNP NRUNR NZLNZ OMNOM PAKPK PANPA PCNPN PERPE PHLPH PLWPW PNGPG POLPL
+  PRIPR PRKKP PRTPT PRYPY PSEPS PYFPF QATQA REURE ROURO RUSRU RWARW SAUSA SDNSD SENSN SGPSG SGSGS SHNSH SJMSJ
+  SLBSB SLESL SLVSV SMRSM SOMSO SPMPM SRBRS SSDSS STPST SURSR SVKSK SVNSI SWESE SWZSZ SXMSX SYCSC SYRSY TCATC
+  TCDTD TGOTG THATH TJKTJ TKLTK TKMTM TLSTL TONTO TTOTT TUNTN TURTR TUVTV TWNTW TZATZ UGAUG UKRUA UMIUM URYUY
+  USAUS UZBUZ VATVA VCTVC VENVE VGBVG VIRVI VNMVN VUTVU WLFWF WSMWS YEMYE ZAFZA ZMBZM ZWEZW`
 const LANGUAGES = ['en', 'zh', 'de', 'fr', 'es', 'pt']
 /** Codes of the locale data that are no countries. */
 const NOT_COUNTRIES = /^(EU|EZ|UN|QO|XA|XB|ZZ)$/
@@ -40,6 +56,9 @@ function countryNames(): Map<string, string> {
   return new Map([
     ...namers.toReversed().flatMap((namer) => codes.map((code) => [lettersOf(namer.of(code) ?? code), code] as const)),
     ...Object.entries(ALIASES).flatMap(([code, names]) => names.map((name) => [lettersOf(name), code] as const)),
+    ...LONG_CODES.trim()
+      .split(/\s+/)
+      .map((pair) => [pair.slice(0, 3).toLowerCase(), pair.slice(3)] as const),
     ...codes.map((code) => [code.toLowerCase(), code] as const),
   ])
 }

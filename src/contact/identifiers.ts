@@ -8,7 +8,9 @@ export const ALGORITHMS = Object.values(DIGEST_LENGTHS)
 
 /** A cell of a contact column, understood. */
 export type Value =
-  | { form: 'blank' | 'invalid' }
+  | { form: 'blank' }
+  /** With `several`, the cell is a list of addresses, none of which is plainly the user's own. */
+  | { form: 'invalid'; several?: Value[] }
   /** A digest, in lower case. */
   | { form: Algorithm; text: string }
   /** An e-mail address in lower case, a phone number in E.164, or anything else trimmed. */
@@ -35,6 +37,8 @@ function readEmail(text: string): Value {
   const lower = text.toLowerCase()
   if (USUAL_EMAIL.test(lower)) return { form: 'plain', text: lower }
   const address = lower.replace(WRAPPING, '').trim()
+  const pieces = [...new Set(lower.split(/[\s,;|<>"]+/))].filter((piece) => piece.includes('@'))
+  if (pieces.length > 1) return { form: 'invalid', several: pieces.map(readEmail) }
   return EMAIL.test(address) ? { form: 'plain', text: address } : INVALID
 }
 

@@ -43,6 +43,8 @@ export interface KeysOutput extends Keys {
   forms: Form[]
   /** Cells that are neither blank nor an identifier. */
   unreadable: number
+  /** Whether some phone number has no known country. */
+  unplaced: boolean
 }
 
 /** The texts that some platform hashes a value as. */
@@ -58,7 +60,8 @@ export function keyMaker(field: Identifier, theirs: Form[]): (value: Value, add:
   const family = FAMILIES[field]
   const algorithms = ALGORITHMS.filter((algorithm) => theirs.includes(`${family}:${algorithm}`))
   const asDigits = theirs.includes(`${family}:digits`)
-  return (value, add) => {
+  return function keysOf(value, add) {
+    if (value.form === 'invalid') for (const each of value.several ?? []) keysOf(each, add)
     if (!('text' in value)) return
     const { form, text } = value
     if (form === 'plain') add(family === 'email' ? mailbox(text) : text.toLowerCase())
@@ -80,6 +83,7 @@ class KeyCollector {
   private readonly oddRows = new Growing(Int32Array)
   private readonly forms = new Set<Form>()
   private unreadable = 0
+  private unplaced = false
   private readonly input: KeysInput
 
   constructor(input: KeysInput) {
@@ -138,7 +142,9 @@ class KeyCollector {
       else while (offsets[row + 1] <= i) row++
       if (codes[i] < 0) continue
       const value = read(labels[codes[i]], countries[row])
-      if (value.form === 'invalid') {
+      if (value.form === 'digits' && value.unplaced) this.unplaced = true
+      if (value.form === 'invalid' && value.several) this.forms.add('email:plain')
+      else if (value.form === 'invalid') {
         if (strict && isRounded(labels[codes[i]])) {
           const problem = 'has lost digits to rounding, as in a spreadsheet. Export the column as text.'
           throw new BadRow(column.name, 0, `${quote(labels[codes[i]])} ${problem}`).at(
@@ -156,7 +162,7 @@ class KeyCollector {
   }
 
   output(): KeysOutput {
-    const { hashes, rows, partners, oddRows, forms, unreadable } = this
+    const { hashes, rows, partners, oddRows, forms, unreadable, unplaced } = this
     return {
       hashes: hashes.view(),
       rows: rows.view(),
@@ -164,6 +170,7 @@ class KeyCollector {
       oddRows: oddRows.view(),
       forms: [...forms],
       unreadable,
+      unplaced,
     }
   }
 }

@@ -110,7 +110,13 @@ export async function fullPairing(
   }
   const lone = list.columns.length === 1 && !mine.length ? free[0] : undefined
   for (const { column, as } of theirs) add(findColumn(list, column.name), as)
-  if (!findColumn(list, base.id)) for (const column of idLikeColumns(list)) add(column, AS_ID)
+  const idLike = findColumn(list, base.id) || named.list.some(({ as }) => as === AS_ID) ? [] : idLikeColumns(list)
+  if (idLike.length === 1) add(idLike[0], AS_ID)
+  else if (idLike.length && !named.list.length) {
+    throw new InputError(
+      `${list.name} has several columns that could be the id: ${listColumns({ columns: idLike })}. Name the right one ${quote(base.id)}, or pair it with that under \`match\` in the config.`,
+    )
+  }
   // Ids may be e-mail addresses or phone numbers under another name.
   if (lone || (guess && list.columns.length === 1)) add(free[0], AS_ID)
   const unnamed = free.filter((column) => isNamedAsDigest(column.name) && !mine.some((each) => each.column === column))
@@ -141,10 +147,18 @@ export async function matchList(
       strict: true,
       country: contactColumns(list).country?.[0] ?? (country && findColumn(list, country.name)),
     }
-    return {
-      ...(await matchRows([listed], { table: base.table, columns: chosen.base, country }, options.region, run)),
-      pairing: chosen,
+    const found = await matchRows([listed], { table: base.table, columns: chosen.base, country }, options.region, run)
+    // Digests in a column that could hold anything are no sign of phone numbers.
+    const isGuess = chosen.list.some(
+      ({ column, as }) =>
+        as === 'email' && chosen.list.some((other) => other.column === column && other.as === 'phone'),
+    )
+    if (found.needsRegion && !options.region && !isGuess) {
+      throw new InputError(
+        `${list.name} cannot be matched with the base by phone: one has digests, and the other has numbers with no + and no known country. Give their country with --region, such as --region US.`,
+      )
     }
+    return { ...found, pairing: chosen }
   }
   if (pairing) return by(pairing)
   const plain = await fullPairing(list, base, options, run)

@@ -23,10 +23,16 @@ export interface Matches {
   listRows: Int32Array
   /** The list's cells that are neither blank nor an identifier. */
   unreadable: number
+  /** Whether one side has phone numbers of no known country, and the other digests, which are of numbers with one. */
+  needsRegion: boolean
 }
 
 function formsOf(outputs: KeysOutput[]): Form[] {
   return [...new Set(outputs.flatMap(({ forms }) => forms))]
+}
+
+function blind(one: KeysOutput[], other: KeysOutput[]): boolean {
+  return one.some(({ unplaced }) => unplaced) && formsOf(other).includes('phone:sha256')
 }
 
 /** Finds the rows of `searched` that have an id or an identifier of any of `lists`, in whichever forms the two hold them. */
@@ -58,5 +64,6 @@ export async function matchRows(lists: Side[], searched: Side, region: string | 
     rows: joined(found.map(({ rows }) => rows)),
     listRows: joined(found.map(({ partners }) => partners)),
     unreadable,
+    needsRegion: blind(keys, found) || blind(found, keys),
   }
 }

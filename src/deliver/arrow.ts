@@ -56,15 +56,18 @@ function vectorOf(column: SheetColumn, rows: number): arrow.Vector {
   const { codes, labels, offsets, weights } = series
   const item = (i: number): unknown => (codes[i] < 0 ? null : parse(labels[codes[i]]))
   if (!offsets) return build(type, item)
-  if (!weights)
-    return build(new arrow.List(new arrow.Field('item', type, true)), (row) => itemsAt(series, row).map(item))
+  const positions = (row: number): number[] => {
+    const [start, end] = itemsAt(series, row)
+    return Array.from({ length: end - start }, (_, i) => start + i)
+  }
+  if (!weights) return build(new arrow.List(new arrow.Field('item', type, true)), (row) => positions(row).map(item))
   const entry = new arrow.Struct<{ key: arrow.DataType; value: arrow.DataType }>([
     new arrow.Field('key', type),
     new arrow.Field('value', new arrow.Float64(), true),
   ])
   return build(
     new arrow.Map_(new arrow.Field('entries', entry)),
-    (row) => new Map(itemsAt(series, row).map((i) => [item(i), weights[i]])),
+    (row) => new Map(positions(row).map((i) => [item(i), weights[i]])),
   )
 }
 

@@ -67,20 +67,23 @@ export async function carry(
   })
 }
 
-/** The positions of a list's items. The reader gives an empty list as one missing item. */
-export function itemsAt({ codes, offsets }: TextSeries, row: number): number[] {
+/** Where a list's items start and end. The reader gives an empty list as one missing item. */
+export function itemsAt({ codes, offsets }: TextSeries, row: number): [start: number, end: number] {
   const [start, end] = [offsets?.[row] ?? 0, offsets?.[row + 1] ?? 0]
-  return end - start === 1 && codes[start] < 0 ? [] : Array.from({ length: end - start }, (_, i) => start + i)
+  return [start, end - start === 1 && codes[start] < 0 ? start : end]
 }
 
-/** A cell as text, or null if it is missing. Lists and maps are JSON. */
-export function carriedText({ series, stored }: SheetColumn & { type: 'carried' }, row: number): string | null {
+/** What gives a row's cell as text, or null if it is missing. Lists and maps are JSON. */
+export function carriedTexts({ series, stored }: SheetColumn & { type: 'carried' }): (row: number) => string | null {
   const { codes, labels, offsets, weights } = series
-  if (!offsets) return codes[row] < 0 ? null : labels[codes[row]]
+  if (!offsets) return (row) => (codes[row] < 0 ? null : labels[codes[row]])
   const bare = !weights && ['integer', 'float', 'decimal', 'boolean'].includes(stored.type)
-  const items = itemsAt(series, row).map((i) => {
-    const item = codes[i] < 0 ? 'null' : bare ? labels[codes[i]] : JSON.stringify(labels[codes[i]])
-    return weights ? `${item}:${JSON.stringify(weights[i])}` : item
-  })
-  return weights ? `{${items}}` : `[${items}]`
+  const items = ['null', ...(bare ? labels : labels.map((label) => JSON.stringify(label)))]
+  return (row) => {
+    const [start, end] = itemsAt(series, row)
+    let text = ''
+    for (let i = start; i < end; i++)
+      text += `${i > start ? ',' : ''}${items[codes[i] + 1]}${weights ? `:${JSON.stringify(weights[i])}` : ''}`
+    return weights ? `{${text}}` : `[${text}]`
+  }
 }

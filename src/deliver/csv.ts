@@ -1,6 +1,6 @@
 import { SCORE_UNITS } from '../crowd/model.js'
 import { idText } from '../table/ids.js'
-import { carriedText } from './carried.js'
+import { carriedTexts } from './carried.js'
 import { CHUNK_BYTES, NEWLINE } from './chunks.js'
 import type { Sheet, SheetColumn } from './sheet.js'
 
@@ -88,30 +88,37 @@ export class CsvWriter {
     this.out.text(/^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text)
   }
 
-  private cell(column: SheetColumn, row: number): void {
+  /** What writes a row's cell of a column. */
+  private cellsOf(column: SheetColumn): (row: number) => void {
     const { out } = this
     if (column.type === 'id') {
       const { ids } = column
-      if (!out.plain(ids.text, ids.offsets[row], ids.offsets[row + 1])) this.text(idText(ids, row))
-    } else if (column.type === 'integer') out.digits(column.values[row], 1)
-    else if (column.type === 'millionths') {
-      out.digits((column.values[row] / SCORE_UNITS) | 0, 1)
+      return (row) => out.plain(ids.text, ids.offsets[row], ids.offsets[row + 1]) || this.text(idText(ids, row))
+    }
+    if (column.type === 'carried') {
+      const textAt = carriedTexts(column)
+      return (row) => {
+        const text = textAt(row)
+        if (text === null) out.makeRoom(0)
+        else this.text(text)
+      }
+    }
+    const { values } = column
+    if (column.type === 'integer') return (row) => out.digits(values[row], 1)
+    return (row) => {
+      out.digits((values[row] / SCORE_UNITS) | 0, 1)
       out.byte(POINT)
-      out.digits(column.values[row] % SCORE_UNITS, 6)
-    } else {
-      const text = carriedText(column, row)
-      if (text === null) out.makeRoom(0)
-      else this.text(text)
+      out.digits(values[row] % SCORE_UNITS, 6)
     }
   }
 
-  private rows({ rows, columns }: Sheet, from: number): number {
+  private rows(cells: ((row: number) => void)[], from: number, to: number): number {
     const { out } = this
     let row = from
-    for (; row < rows && out.length < CHUNK_BYTES; row++) {
-      for (let i = 0; i < columns.length; i++) {
-        this.cell(columns[i], row)
-        out.byte(i + 1 < columns.length ? COMMA : NEWLINE)
+    for (; row < to && out.length < CHUNK_BYTES; row++) {
+      for (let i = 0; i < cells.length; i++) {
+        cells[i](row)
+        out.byte(i + 1 < cells.length ? COMMA : NEWLINE)
       }
     }
     return row
@@ -124,6 +131,7 @@ export class CsvWriter {
       this.text(name)
       out.byte(i + 1 < sheet.columns.length ? COMMA : NEWLINE)
     }
-    for (let row = 0; out.length || row < sheet.rows; yield out.take()) row = this.rows(sheet, row)
+    const cells = sheet.columns.map((column) => this.cellsOf(column))
+    for (let row = 0; out.length || row < sheet.rows; yield out.take()) row = this.rows(cells, row, sheet.rows)
   }
 }

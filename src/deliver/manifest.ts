@@ -90,6 +90,8 @@ function qualityAt({ quality, liftAt, intervalAt }: Audience['crowd'], share: nu
 export function manifestOf(audience: Audience, run: Run): Manifest {
   const { study, plan, seed, crowd, selection, lists } = audience
   const { eligible, ranking, matches = [] } = selection
+  // The time spent delivering the audiences before this one says nothing of it.
+  const { deliver: _, ...timings } = run.timings
   const used = study.inference.features.filter(({ column }) => !crowd.ignored.has(column))
   return {
     format_version: MANIFEST_FORMAT_VERSION,
@@ -104,7 +106,7 @@ export function manifestOf(audience: Audience, run: Run): Manifest {
       ...lists.flatMap(({ table }) => inputRecords('exclude', table.inputs)),
     ],
     files: {},
-    timings: { ...run.timings },
+    timings,
     warnings: [
       ...run.warnings,
       ...seed.warnings,

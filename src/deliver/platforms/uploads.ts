@@ -36,8 +36,11 @@ export async function hashContacts({ audience, run }: Delivery): Promise<Map<Rec
     const counts = tally(states, 4)
     const [unplaced, given] = [counts[STATE.unplaced], states.length - counts[STATE.blank]]
     if (unplaced <= given / 2) continue
+    const remedy = plan.region
+      ? `--region is only for rows that name no country, and column ${quote(contact.country?.[0].name ?? '')} has values that are none. Correct it, or name another under \`contact\` in the config.`
+      : 'Give their country with --region, such as --region US, or name a country column under `contact` in the config.'
     throw new InputError(
-      `${study.engine.base.name}, column ${quote(contact.phone?.[0].name ?? '')}: ${formatCount(unplaced)} of the audience's ${countOf(given, 'phone number')} have no + and no known country. Give their country with --region, such as --region US, or name a country column under \`contact\` in the config.`,
+      `${study.engine.base.name}, column ${quote(contact.phone?.[0].name ?? '')}: ${formatCount(unplaced)} of the audience's ${countOf(given, 'phone number')} have no + and no known country. ${remedy}`,
     )
   }
   return cells
