@@ -2,7 +2,9 @@ import { createRequire } from 'node:module'
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Run } from './run.js'
 
-const MEMORY_LIMIT = '768MB'
+export const MEMORY_BYTES = 768 << 20
+/** With more, each thread's buffers would leave too little of that for the work. */
+export const MOST_THREADS = 8
 
 /** `import()` would scan its hundreds of CommonJS files for their exports, which takes longer than loading them. */
 export function loadDuckDb(): typeof import('@duckdb/node-api') {
@@ -13,8 +15,8 @@ export function loadDuckDb(): typeof import('@duckdb/node-api') {
 export async function withDuckDb<Result>(run: Run, work: (db: DuckDBConnection) => Promise<Result>): Promise<Result> {
   const { DuckDBInstance } = loadDuckDb()
   const instance = await DuckDBInstance.create(':memory:', {
-    threads: String(run.pool.size),
-    memory_limit: MEMORY_LIMIT,
+    threads: String(Math.min(run.pool.size, MOST_THREADS)),
+    memory_limit: `${MEMORY_BYTES}B`,
     temp_directory: run.temporaryPath('spill'),
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',

@@ -11,6 +11,8 @@ export const LIMITS = {
   /** An Arrow file is unpacked a batch at a time. */
   batchBytes: 512 << 20,
   workbookBytes: 128 << 20,
+  /** A sheet is read as a full rectangle, so its empty cells count. */
+  sheetCells: 20_000_000,
   /** A .gz or .zst file may unpack to this many times its size, or to `pageBytes` if that is more. */
   packingRatio: 800,
   listItems: 1 << 20,

@@ -44,7 +44,7 @@ function guessLabels({ codes, labels }: TextSeries, tally: Tally, reason: string
     isNullWord(labels[codes[row]] ?? '') ? undefined : labels[codes[row]]
   if (tally.size <= total(tally) / 2 || !isNearlyUnique(codes.length, labelAt)) return { kind: 'category', reason }
   const cells = probeOf(tally)
-  const isProse = cells.filter((cell) => PROSE.test(cell)).length > cells.length / 2
+  const isProse = cells.filter((cell) => PROSE.test(cell.slice(0, 200))).length > cells.length / 2
   return { kind: 'category', reason, flaw: isProse ? `${UNIQUE}; to use its words, give it the kind text` : UNIQUE }
 }
 

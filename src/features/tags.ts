@@ -5,13 +5,13 @@ import { readNumber } from './number.js'
 export const DEFAULT_SEPARATOR = '|'
 
 /** A whole cell in brackets or braces. `[VIP]|[new]` is none: its first bracket closes early. */
-const BRACKETED = /^(?:\[[^\]]*\]|\{[^}]*\}|\[\s*["'{].*["'}]\s*\]|\{\s*["'].*\})$/s
+const BRACKETED = /^(?:\[[^\]]*\]|\{[^}]*\}|\[\s*["'{].*\]|\{\s*["'].*\})$/s
 
 /** An item, quoted or bare, and perhaps its weight, as JSON, Python, NumPy, Postgres, Hive and DuckDB print them. */
 const PRINTED_ITEM = /(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|([^,\s][^,]*))(?:\s*[:=]\s*([^,]*))?/gs
 /** By far the commonest of those: JSON strings without escapes or commas. */
 const PLAIN_ARRAY = /^\["[^"\\,]*"(?:, ?"[^"\\,]*")*\]$/
-const PAIR = /^(.+?)\s*(?:[:=：]|->)\s*([^:=：>]+)$/s
+const WEIGHT = /(?:[:=：]|->)([^:=：>]{1,40})$/
 
 export function isBracketed(text: string): boolean {
   return BRACKETED.test(text)
@@ -24,9 +24,9 @@ function weightOf(text: string): number | undefined {
 
 /** `a:0.8` as its tag and its weight. */
 export function weighed(item: string): [string, number] | undefined {
-  const [, tag, given] = PAIR.exec(item) ?? []
-  const weight = tag === undefined ? undefined : weightOf(given)
-  return weight === undefined ? undefined : [tag, weight]
+  const found = WEIGHT.exec(item)
+  const weight = found?.index ? weightOf(found[1]) : undefined
+  return weight === undefined ? undefined : [item.slice(0, found?.index).trim(), weight]
 }
 
 function withWeights(pairs: [string, number][]): Items {
@@ -40,7 +40,7 @@ function unescaped(text: string): string {
 }
 
 /** `[{"tag": "a", "weight": 0.8}]`, whatever the two fields are called. */
-const RECORD = /\{\s*["']\w+["']\s*:\s*([^{}]*?)\s*,\s*["']\w+["']\s*:\s*([^{}]*?)\s*\}/g
+const RECORD = /\{\s*["']\w+["']\s*:([^{}]{1,300}?),\s*["']\w+["']\s*:([^{}]{1,300})\}/g
 
 /** The items of a cell in brackets. A key with a number is a weighted tag; with anything else, the tag `key:value`. */
 function printedItems(text: string): Items {
@@ -48,7 +48,7 @@ function printedItems(text: string): Items {
   const inner = text
     .slice(1, -1)
     .replace(RECORD, (_, first, second) =>
-      weightOf(second) === undefined ? `${second}:${first}` : `${first}:${second}`,
+      weightOf(second) === undefined ? `${second.trim()}:${first}` : `${first.trim()}:${second}`,
     )
   const pairs = Array.from(inner.matchAll(PRINTED_ITEM), ([, double, single, bare, value]): [string, number] => {
     if (bare !== undefined) return (text[0] === '{' && weighed(bare)) || [bare.trim(), Number.NaN]

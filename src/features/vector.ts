@@ -4,7 +4,10 @@ import { toNumber } from './number.js'
 
 /** The numbers of a cell such as `[0.1, 0.2]`, `{0.1,0.2}`, `0.1|0.2` or `0.1 0.2`. */
 export function vectorItems(cell: string, separator?: string): string[] {
-  const inner = cell.replace(/^\s*[[{(]|[\]})]\s*$/g, '').trim()
+  const inner = cell
+    .trim()
+    .replace(/^[[{(]|[\]})]$/g, '')
+    .trim()
   return inner.split(separator ?? /[,;|]\s*|\s+/)
 }
 

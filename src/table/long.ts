@@ -182,7 +182,9 @@ export async function widened(table: Table, id: Column, { long, long_weight }: L
       const users = `SELECT ${aggregates} FROM ${bucket} ${value ? 'LEFT JOIN names USING (tag)' : ''} GROUP BY id`
       const query = `SELECT ${all.map(({ sql }, i) => `${sql} AS ${sqlName(names[i])}`).join(', ')} FROM (${users})`
       pieces.push({
-        file: inputFile(await toParquet(query, CELL_BYTES * all.length, { db, run })),
+        file: inputFile(
+          await toParquet(query, { columns: all.length, rowBytes: CELL_BYTES * all.length }, { db, run }),
+        ),
         origin: `${table.name} after --long`,
       })
     }

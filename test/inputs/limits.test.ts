@@ -58,6 +58,10 @@ const CASES = {
   'packed.csv.gz': [() => repeated(gzipSync(SIXTEEN_MB), 200), /unpacks to over 800 times its size/],
   'packed.csv.zst': [() => repeated(new Encoder(1).encodeSync(SIXTEEN_MB), 200), /unpacks to over 800 times its size/],
   'large.xlsx': [largeWorkbook, /unpacks to over 128 MB/],
+  'sparse.xlsx': [
+    () => xlsxOf({ Users: Object.assign([['user_id']], { 999999: many(26, () => 1) }) }),
+    /spans over 20,000,000 cells/,
+  ],
   'batch.feather': [largeBatch, /unpacks to over 512 MB/],
 }
 
@@ -74,3 +78,20 @@ test.each(Object.keys(CASES))('%s is refused in seconds and in under 1 GB', asyn
   expect(kilobytes).toBeLessThan(1 << 20)
   expect(microseconds).toBeLessThan(10e6)
 })
+
+test('a table of nearly the most columns is read, however many threads there are', async () => {
+  const space = await customers()
+  const row = (id) => `${id},${many(LIMITS.columns - 1, (i) => (i < 9 ? (id + i) % 3 : ''))}\n`
+  space.write(
+    'wide.csv',
+    `user_id,${many(LIMITS.columns - 1, (i) => `c${i}`)}\n${many(50, (i) => row(1000 + 7 * i)).join('')}`,
+  )
+  expect((await space.expand('--base wide.csv --threads 32 --n 5')).ids).toHaveLength(5)
+})
+
+test('a long run of spaces in a cell takes no time', async () => {
+  const space = await customers()
+  const gap = ' '.repeat(LIMITS.cellBytes - 9)
+  space.write('users.csv', `user_id,note,tags\n1,(${gap}x,a:0.5|b:2\n2,[a${gap}b],a${gap}b|c:1\n3,x,a:1.5\n`)
+  expect((await space.inspect('--base users.csv')).column.tags.kind).toBe('tags')
+}, 30_000)

@@ -94,7 +94,7 @@ export async function importCsv(source: Source, importing: Importing): Promise<s
     layout,
   )
   const convert = async ({ path }: Source, escaping: string): Promise<string[]> => [
-    await toParquet(queryOf(path, layout, names, escaping, totals), rowBytes, importing),
+    await toParquet(queryOf(path, layout, names, escaping, totals), { columns: names.length, rowBytes }, importing),
   ]
   const tidy = (): Promise<Source> => tidied(source, Buffer.byteLength(title), layout.delimiter, importing.run)
 

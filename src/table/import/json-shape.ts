@@ -90,6 +90,11 @@ export class Shape {
     })
   }
 
+  /** How many keys the records have between them. */
+  get width(): number {
+    return this.fields.size
+  }
+
   /** Whether some record is not an object. */
   get hasStrays(): boolean {
     return this.scalars.size > 0 || this.items !== undefined

@@ -49,6 +49,7 @@ async function survey(source: Source, shape: Shape, { db }: Importing): Promise<
       shape.add(JSON.parse(structure), records, source.name)
       total += records
     }
+    checkColumnCount(shape.width, source.name)
   }
   if (shape.hasStrays)
     throw new InputError(
@@ -83,7 +84,8 @@ export const importJson: Importer = async (given, importing) => {
   const converted: string[][] = []
   for (const { source, records } of surveyed) {
     const rowBytes = statSync(source.path).size / records + columns.length
-    const convert = (): Promise<string> => toParquet(queryOf(source, columns), rowBytes, importing)
+    const convert = (): Promise<string> =>
+      toParquet(queryOf(source, columns), { columns: columns.length, rowBytes }, importing)
     converted.push(records && columns.length ? [await explaining(source, convert)] : [])
   }
   return converted

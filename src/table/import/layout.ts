@@ -66,7 +66,7 @@ function spans(rows: Row[], at: number): boolean {
   return filled(cells) + Number(!cells[0]) > usual / 2
 }
 
-const isValue = (cell: string): boolean => /^[-+$]?\d[\d.,:/ -]*$|^[^\s@]+@[^\s@]+$/.test(cell)
+const isValue = (cell: string): boolean => /^['+$(-]*\d[\d.,:/() -]*$|\w@\w/.test(cell)
 const HEADER_WORD = /id\b|\bid|user|customer|client|member|account|seed|list|key|number|code|用户|客户|会员|号|名单/i
 
 /** Whether a row of a list is one of its entries. In doubt it is: a header taken for an id matches nobody, and does no harm. */

@@ -73,7 +73,7 @@ export async function tidied(source: Source, start: number, delimiter: string, r
       lines
         .replace(/\r*\n|\r/g, '\n')
         .replace(blank, '')
-        .replace(/" +$/gm, '"'),
+        .replace(/" {1,80}$/gm, '"'),
       'latin1',
     )
   async function* byLines(chunks: AsyncIterable<string>): AsyncIterable<Buffer> {

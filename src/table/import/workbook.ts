@@ -3,11 +3,24 @@ import { unzipSync } from 'fflate'
 import readWorkbook from 'read-excel-file/node'
 import { InputError, quote } from '../../errors.js'
 import { LIMITS } from '../../limits.js'
+import { formatCount } from '../../wording.js'
 import { importCsv } from './csv.js'
 import { layoutOf } from './layout.js'
 import { conversionError, type Importing, type Source } from './source.js'
 
 const HEAD_ROWS = 200
+
+/** The cells from A1 to the last row and column that a sheet's XML fills. */
+function areaOf(xml: Uint8Array): number {
+  let [rows, letters] = [0, '']
+  for (const [, column, row] of Buffer.from(xml)
+    .toString('latin1')
+    .matchAll(/<(?:\w+:)?c\b[^<>]*? r="([A-Z]+)(\d+)"[^<>/]*>/g)) {
+    rows = Math.max(rows, Number(row))
+    if (column.length > letters.length || (column.length === letters.length && column > letters)) letters = column
+  }
+  return rows * [...letters].reduce((sum, letter) => 26 * sum + letter.charCodeAt(0) - 64, 0)
+}
 
 function checkedBytes({ path, name }: Source): Buffer {
   const tooLarge = new InputError(
@@ -27,6 +40,12 @@ function checkedBytes({ path, name }: Source): Buffer {
   if (!isWorkbook)
     throw new InputError(`${name} is a zip archive, but no .xlsx workbook. Unpack it, or save it as .xlsx or CSV.`)
   if (unpacked > LIMITS.workbookBytes) throw tooLarge
+  const sheets = Object.values(unzipSync(bytes, { filter: (entry) => entry.name.startsWith('xl/worksheets/') }))
+  if (sheets.some((xml) => areaOf(xml) > LIMITS.sheetCells)) {
+    throw new InputError(
+      `${name} has a sheet that spans over ${formatCount(LIMITS.sheetCells)} cells, the limit. Delete any stray cell far from the table, or save it as CSV.`,
+    )
+  }
   return bytes
 }
 
