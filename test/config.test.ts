@@ -72,6 +72,17 @@ audiences:
   expect(other.manifest.counts).toMatchObject({ filtered: 376, excluded: 2 })
 })
 
+test('a config with old line ends or pasted spaces is read whole, and an empty one is refused', async () => {
+  const space = await shop()
+  space.write('pasted.yaml', '# nightly\rwhere:\r\u00a0\u00a0- consents\rn:\u00a05\r')
+  expect((await space.expand(`${SHOP} --config pasted.yaml`)).manifest.counts).toMatchObject({
+    filtered: 200,
+    audience: 5,
+  })
+  space.write('empty.yaml', '')
+  expect(await space.refusal(`${SHOP} --n 5 --config empty.yaml`)).toMatch(/it is empty/)
+})
+
 test('sizes are read as people write them', () => {
   const read = (n) => configSchema.safeParse({ n }).data?.n.map((size) => size.users ?? `${size.percent}%`)
   const sizes = {

@@ -32,7 +32,7 @@ test('no seed, excluded, filtered or control user is delivered, and nobody twice
     by: fc.constantFrom('user_id', 'email', 'phone'),
     disjoint: fc.boolean(),
   })
-  // Users 151 to 170 are second accounts of users 1 to 20, and users 21 to 30 have two rows each.
+  // Users 151 to 170 are second accounts of users 1 to 20, and users 21 and 22 have two rows each.
   const base = `
     SELECT * REPLACE (if(user_id > 150, 'user' || (user_id - 150) || '@example.com', email) AS email) FROM (${customers(170)})
     UNION ALL SELECT * REPLACE (spend + 9 AS spend, NULL AS email, NULL AS phone) FROM (${customers(22)}) WHERE user_id > 20`
@@ -92,7 +92,7 @@ test('no seed, excluded, filtered or control user is delivered, and nobody twice
         const phones = new Set(ids.map((id) => digest(phoneOf(id).slice(1))))
         for (const [, phone] of uploaded) expect(phones.delete(phone)).toBe(true)
       }
-      const everyone = runs.flatMap(({ ids }) => ids).filter((id) => id !== '21' && id !== '22')
+      const everyone = runs.flatMap(({ ids }) => ids)
       if (disjoint) expect(new Set(everyone).size).toBe(everyone.length)
     }),
     { seed: 27, numRuns: Number(process.env.PROPERTY_RUNS ?? 5), endOnFailure: true },
@@ -118,8 +118,10 @@ test('percentages are of the eligible users, and the funnel adds up', async () =
   expect(manifest.tiers.map(({ audience }) => audience)).toEqual([1, 18])
 })
 
-test('--disjoint with --n 100% gives every user to one audience', async () => {
-  const space = await shop()
+test('--disjoint with --n 100% gives every user to one audience, even one who has two rows', async () => {
+  const space = await shop(
+    `${customers()} UNION ALL SELECT * REPLACE (3 AS user_id) FROM (${customers()}) WHERE user_id = 27`,
+  )
   await space.parquet('other.parquet', 'SELECT unnest([26, 27, 54]) AS user_id')
   const { stderr } = await space.expand(`${SHOP} --seed other.parquet --n 100% --disjoint --include-seed`)
   expect(ascending([...space.latest('seed').ids, ...space.latest('other').ids])).toEqual(
@@ -224,7 +226,7 @@ test('an exclusion list matches on every identifier that it has, however it is s
       'all.csv',
       'User ID,E-mail Address,Mobile,gaid\n6,,,\n, USER7@example.COM ,,\n,,+1 (650) 555-0008,\n,,,ab1999cd-7177-4937-a474-000000000009\n',
     ],
-    ['two.csv', 'email,note\nuser21@example.com; user22@example.com,x\n'],
+    ['two.csv', 'user_id,Kontakt\n,user21@example.com; user22@example.com\n23,\n'],
     ['ids.txt', '10\n11\n'],
     ['emails.txt', 'lina@gmail.com\nAnn <user12@example.com>\n'],
     ['phones.txt', '6505550013\n16505550014\n'],
@@ -242,7 +244,7 @@ test('an exclusion list matches on every identifier that it has, however it is s
   ]
   expect(await excludedBy(space, lists)).toEqual([
     [6, 7, 8, 9],
-    [21, 22],
+    [21, 22, 23],
     [10, 11],
     [12, 20],
     [13, 14],

@@ -8,6 +8,7 @@ import { candidatesOf } from '../features/candidates.js'
 import type { Run } from '../run.js'
 import type { Audience } from './audience.js'
 import { armsOf } from './control.js'
+import { withoutSharedIds } from './disjoint.js'
 import type { Engine } from './engine.js'
 import { type ExclusionList, listOpener } from './exclusions.js'
 import { checkAge, checkChanges, checkLift, checkSettled } from './guards.js'
@@ -101,6 +102,10 @@ export async function chooseAudiences<Each extends Wanted>(
     const names = outcomes.failures.map(({ name }) => quote(name)).join(', ')
     const message = `This audience was chosen without regard to ${names}, which failed, so it may share users with what was last published there.`
     run.warnings.push({ code: 'not_disjoint', message })
+  }
+  if (plan.disjoint) {
+    const rankings = withoutSharedIds(selected.map(({ selection }) => selection.ranking))
+    for (const [i, { selection }] of selected.entries()) selection.ranking = rankings[i]
   }
   const arms = armsOf(selected)
   return selected.map((each, i) => ({ ...each, ...arms[i] }))

@@ -47,7 +47,7 @@ export interface Arms {
   heldForOthers: number
 }
 
-function takeRanking({ ids, rows, scores }: Ranking, positions: Int32Array): Ranking {
+export function takeRanking({ ids, rows, scores }: Ranking, positions: Int32Array): Ranking {
   return { ids: takeIds(ids, positions), rows: taken(rows, positions), scores: taken(scores, positions) }
 }
 

@@ -45,9 +45,13 @@ export async function readConfig(path: string): Promise<Config> {
   const { parseDocument, visit } = await import('yaml')
   let given: unknown
   try {
-    const document = parseDocument(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path)), {
-      merge: true,
-    })
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path))
+    // The parser would take a bare CR for part of a comment, and a pasted no-break space for part of a key.
+    const document = parseDocument(
+      text.replace(/\r\n?/g, '\n').replace(/^[ \u00a0-]+|:\u00a0/gm, (start) => start.replaceAll('\u00a0', ' ')),
+      { merge: true },
+    )
+    if (!document.contents) throw new Error('it is empty. Check that it was saved whole.')
     if (document.errors.length)
       throw new Error(document.errors.map(({ message }) => `\n  ${message.split('\n')[0].replace(/:$/, '')}`).join(''))
     visit(document, {
@@ -56,7 +60,7 @@ export async function readConfig(path: string): Promise<Config> {
         if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source
       },
     })
-    given = document.toJS() ?? {}
+    given = document.toJS()
   } catch (error) {
     throw new InputError(`The config ${path} cannot be read: ${messageOf(error)}`)
   }

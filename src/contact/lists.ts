@@ -81,12 +81,24 @@ export function namedPairing(list: Table, base: BaseColumns, { match = {}, conta
   )
 }
 
-/** The identifiers that a column's first values look like. */
-async function apparentFields(list: Table, column: Column, run: Run): Promise<Identifier[]> {
-  const wanted = { rows: range(Math.min(list.rows, PEEKED_ROWS)), readings: [{ column, as: 'text' as const }] }
-  const { labels } = seriesOf((await gather(list, wanted, run)).frame, column.name) as TextSeries
-  const looks = { email: /@/, phone: /^\s*'?(\+|\(\d|\d+[ -]\d+[ -])[\d ().-]{4,}$/ }
-  return (['email', 'phone'] as const).filter((field) => labels.some((label) => looks[field].test(label)))
+const LOOKS = { email: /\S@\S+\.\S/, phone: /^\s*'?(\+|\(\d|\d+[ -]\d+[ -])[\d ().-]{4,}$/ }
+
+/**
+ * Columns whose names say nothing, by what their first values look like. A list of one column may mix anything. In a wider
+ * one only a column of addresses counts, since notes hold an address now and then, and dates look like phone numbers.
+ */
+async function apparentColumns(list: Table, columns: Column[], run: Run): Promise<KeyColumn[]> {
+  const readings = columns
+    .filter(({ type, nesting }) => type === 'text' && nesting === 'none')
+    .map((column) => ({ column, as: 'text' as const }))
+  if (!readings.length) return []
+  const { frame } = await gather(list, { rows: range(Math.min(list.rows, PEEKED_ROWS)), readings }, run)
+  return readings.flatMap(({ column }) => {
+    const labels = (seriesOf(frame, column.name) as TextSeries).labels.filter((label) => label.trim())
+    const count = (as: keyof typeof LOOKS): number => labels.filter((label) => LOOKS[as].test(label)).length
+    if (list.columns.length > 1) return count('email') > labels.length / 2 ? [{ column, as: 'email' as const }] : []
+    return (['email', 'phone'] as const).filter(count).map((as) => ({ column, as }))
+  })
 }
 
 /**
@@ -122,8 +134,10 @@ export async function fullPairing(
   const unnamed = free.filter((column) => isNamedAsDigest(column.name) && !mine.some((each) => each.column === column))
   for (const column of lone && (guess || isNamedAsDigest(lone.name)) ? [lone] : unnamed)
     for (const as of IDENTIFIERS) add(column, as)
-  if (lone && !lone.unsupported && lone.type === 'text')
-    for (const as of await apparentFields(list, lone, run)) add(lone, as)
+  // Beside the user's own address, another is somebody else's: a referrer's, say.
+  const hasEmail = [...named.list, ...mine].some(({ as }) => as === 'email')
+  const unknown = lone ? [lone] : free.filter((column) => !hasEmail && !mine.some((each) => each.column === column))
+  for (const { column, as } of await apparentColumns(list, unknown, run)) add(column, as)
   return paired([...named.list, ...mine], [...named.base, ...theirs])
 }
 

@@ -1,0 +1,29 @@
+import type { Ranking } from '../scan/top-n.js'
+import { joined, positionsWhere, range } from '../table/arrays.js'
+import { IdIndex } from '../table/id-index.js'
+import { joinIds } from '../table/ids.js'
+import { takeRanking } from './control.js'
+
+/**
+ * The scan gives each row to one audience, but an id may have several rows. Such a user stays only where they score
+ * highest, and of equal scores in the earlier audience.
+ */
+export function withoutSharedIds(rankings: Ranking[]): Ranking[] {
+  if (rankings.length < 2) return rankings
+  const ids = joinIds(rankings.map((each) => each.ids))
+  const scores = joined(rankings.map((each) => each.scores))
+  const index = new IdIndex(ids)
+  if (index.firsts.length === scores.length) return rankings
+  const firsts = range(scores.length).map((i) => index.find(ids, i))
+  const best = range(scores.length)
+  for (const [i, first] of firsts.entries()) if (scores[i] > scores[best[first]]) best[first] = i
+  let end = 0
+  return rankings.map((ranking) => {
+    const start = end
+    end += ranking.rows.length
+    return takeRanking(
+      ranking,
+      positionsWhere(end - start, (i) => best[firsts[start + i]] === start + i),
+    )
+  })
+}
