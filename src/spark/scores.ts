@@ -42,27 +42,53 @@ function sortTerms(
   return { parts, lists }
 }
 
-/** Adds the step that joins the parts' lookups, and sums their lanes. */
-function addLanes(steps: Steps, name: string, parts: Part[], lanes: string[][], carried: string[], rest = ''): void {
-  const lookups = parts.flatMap((part) => part.lookup ?? [])
-  const sums = lanes.map(
-    (earlier, lane) => `${sumOf([...earlier, ...parts.map((part) => part.lanes[lane])])} AS lane${lane}`,
-  )
-  const joins = lookups.map(({ table, on }) => `LEFT JOIN ${table.view} ON ${on}`)
-  steps.add(
-    name,
-    ['id', ...carried, ...sums],
-    [...joins, rest].filter(Boolean).join('\n'),
-    lookups.map(({ table }) => table.view),
-  )
+/**
+ * Spark makes one Java method of all the steps between two breaks, and Java compiles no long method. So the parts are
+ * added a few at a time, with a break after each group: a COALESCE to more partitions than there are, which moves nothing.
+ */
+const PARTS_PER_GROUP = 4
+const BREAK = 'COALESCE(100000000)'
+
+/** Adds steps that add the parts to the columns `lanes`, and returns the columns that then hold the sums. */
+function addParts(
+  steps: Steps,
+  name: string,
+  parts: Part[],
+  lanes: string[],
+  keys: Map<Part, string>,
+  hints: string[],
+): string[] {
+  let sums = lanes
+  for (let from = 0; from < parts.length; from += PARTS_PER_GROUP) {
+    const group = parts.slice(from, from + PARTS_PER_GROUP)
+    const step = `${name}${from}`
+    const lookups = group.flatMap((part) => part.lookup ?? [])
+    const added = sums.map(
+      (sum, lane) => `${sumOf([sum, ...group.map((part) => part.lanes[lane])])} AS ${step}_lane${lane}`,
+    )
+    steps.add(`${step}_cells`, ['*', ...group.flatMap(({ cells }) => cells.slice(1))])
+    steps.add(
+      step,
+      [
+        `${step}_cells.*`,
+        ...group.flatMap((part) => (keys.has(part) ? `${part.key} AS ${keys.get(part)}` : [])),
+        ...added,
+      ],
+      lookups.map(({ table, on }) => `LEFT JOIN ${table.view} ON ${on}`).join('\n'),
+      lookups.map(({ table }) => table.view),
+      hints,
+    )
+    sums = sums.map((_, lane) => `${step}_lane${lane}`)
+  }
+  return sums
 }
 
-function fitsOf(models: Model[], crosses: string[][]): string[] {
-  const norm = `lane0 + ${sqlNumber(models[0].damping)}`
+function fitsOf(models: Model[], lanes: string[], crosses: string[][]): string[] {
+  const norm = `${lanes[0]} + ${sqlNumber(models[0].damping)}`
   let lane = 0
   const fits = models.map(({ personas }, k) => {
     const own = personas.map(
-      ({ slope, intercept }) => `lane${++lane} * inverse_norm * ${sqlNumber(slope)} + ${sqlNumber(intercept)}`,
+      ({ slope, intercept }) => `${lanes[++lane]} * inverse_norm * ${sqlNumber(slope)} + ${sqlNumber(intercept)}`,
     )
     return `${sumOf([`greatest(${own.join(', ')}, double('-inf'))`, ...crosses[k]])} AS fit${k}`
   })
@@ -93,44 +119,39 @@ export function scoresSql(
   const { parts: byTerm, lists } = sortTerms(models, fields, spellings)
   const parts = [...byTerm.values()]
   const crosses = crossesSql(models)
-  const keys = [...crosses.keys.keys()]
-  const keyCells = [...crosses.keys].map(([name, term]) => `${byTerm.get(term)?.key} AS ${name}`)
+  const keys = new Map([...crosses.keys].map(([name, term]) => [byTerm.get(term) as Part, name]))
   const tags = lists.length ? new Tags(lists) : undefined
-  const lanes = Array.from({ length: 1 + models.flatMap((model) => model.personas).length }, (_, lane) => `lane${lane}`)
   const flags = models.map((_, k) => `eligible${k}`)
   const conditions = contenders.map(({ place }) => isEligibleSql(place))
 
   const steps = new Steps('lookalike_judged')
   const cells = [
     ...conditions.map((condition, k) => `${condition} AS ${flags[k]}`),
-    ...parts.flatMap((part) => part.cells),
+    ...parts.map(({ cells }) => cells[0]),
   ]
-  steps.add('cells', ['_lk_id AS id', ...cells, ...(tags?.cells ?? [])], `WHERE ${conditions.join(' OR ')}`)
-  addLanes(
-    steps,
-    'looked_up',
-    parts,
-    lanes.map(() => []),
-    [...flags, ...keyCells, ...(tags?.joined ?? [])],
-    tags && 'DISTRIBUTE BY id',
+  steps.add(
+    'cells',
+    ['_lk_id AS id', ...cells, ...(tags?.cells ?? [])],
+    `WHERE ${conditions.join(' OR ')}`,
+    [],
+    [BREAK],
   )
-  const listParts =
-    tags?.add(
-      steps,
-      [...flags, ...keys, ...lanes],
-      [...crosses.ofLists].map(([name, sum]) => `${sum} AS ${name}`),
-    ) ?? []
+  const zeros = ['0D', ...models.flatMap(({ personas }) => personas.map(() => '0D'))]
+  let lanes = addParts(steps, 'columns', parts, zeros, keys, [BREAK])
+  let listParts: Part[] = []
   if (tags) {
-    steps.add('list_cells', ['*', ...listParts.flatMap((part) => part.cells)])
-    addLanes(
+    const carried = [...flags, ...keys.values(), ...(parts.length ? lanes : [])]
+    steps.add('by_user', ['id', ...carried, ...tags.joined], 'DISTRIBUTE BY id')
+    listParts = tags.add(
       steps,
-      'with_lists',
-      listParts,
-      lanes.map((lane) => [lane]),
-      [...flags, ...keys, ...crosses.ofLists.keys()],
+      carried,
+      [...crosses.ofLists].map(([name, sum]) => `${sum} AS ${name}`),
     )
+    steps.add('list_cells', ['*', ...listParts.map(({ cells }) => cells[0])])
+    // A break here would make Spark forget that the rows are grouped by id, and shuffle them again.
+    lanes = addParts(steps, 'lists', listParts, lanes, new Map(), [])
   }
-  steps.add('fits', ['id', ...flags, ...fitsOf(models, crosses.trees)])
+  steps.add('fits', ['id', ...flags, ...fitsOf(models, lanes, crosses.trees)])
   steps.add('scores', ['id', ...scoresOf(models, disjoint)], 'GROUP BY id')
   const lookups = [...parts, ...listParts].flatMap((part) => part.lookup?.table ?? [])
   return { query: String(steps), tables: [...lookups, ...(tags?.tables ?? [])] }

@@ -43,8 +43,9 @@ export function withoutGlob(path: string): string {
   return path.replace(/[*?[\]{}\\]/g, '\\$&')
 }
 
-export function select(columns: string[], rest: string, broadcast: string[] = []): string {
-  const hint = broadcast.length ? ` /*+ BROADCAST(${broadcast.join(', ')}) */` : ''
+export function select(columns: string[], rest: string, broadcast: string[] = [], hints: string[] = []): string {
+  const all = [...(broadcast.length ? [`BROADCAST(${broadcast.join(', ')})`] : []), ...hints]
+  const hint = all.length ? ` /*+ ${all.join(', ')} */` : ''
   return `SELECT${hint}\n  ${columns.join(',\n  ')}\n${rest}`
 }
 
@@ -58,8 +59,8 @@ export class Steps {
   }
 
   /** `rest` follows the FROM clause's table. */
-  add(name: string, columns: string[], rest = '', broadcast: string[] = []): void {
-    this.steps.push({ name, query: select(columns, `FROM ${this.last}${rest && `\n${rest}`}`, broadcast) })
+  add(name: string, columns: string[], rest = '', broadcast: string[] = [], hints: string[] = []): void {
+    this.steps.push({ name, query: select(columns, `FROM ${this.last}${rest && `\n${rest}`}`, broadcast, hints) })
     this.last = name
   }
 

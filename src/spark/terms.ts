@@ -11,7 +11,7 @@ import { sqlNumber, sqlNumbers, sqlText } from './sql.js'
 
 /** What one column adds to a user's lanes. */
 export interface Part {
-  /** Values worked out for each user, as `expression AS name`. Each may use those before it. */
+  /** Values worked out for each user, as `expression AS name`. The first reads the column, and the others those before them. */
   cells: string[]
   /** A small table that is broadcast, and joined on a cell. */
   lookup?: { table: Rows; on: string }
