@@ -1,5 +1,8 @@
 import type { Encoding, PageHeader } from 'hyparquet'
+import { InputError } from '../../errors.js'
 import { type Address, type Arena, bytesAt, heap, kernels, Region } from '../../kernels/memory.js'
+import { LIMITS } from '../../limits.js'
+import { formatCount } from '../../wording.js'
 import { range } from '../arrays.js'
 import type { Chunk, Leaf } from '../table.js'
 import { asDamage, type OpenFile } from './file.js'
@@ -49,6 +52,8 @@ export class ChunkReader implements Reader {
   private plainCopy?: Region
   /** Values left in the page, missing ones included, and where its plain values are. */
   private left = 0
+  /** Items so far in the last list begun. */
+  private listItems = 0
   private at: Address = 0
   private end: Address = 0
 
@@ -99,6 +104,13 @@ export class ChunkReader implements Reader {
         slab.count = kernels.findZeros(this.repetitions, starts, slab.count, stop - this.row)
         check(slab.count >= 0)
         slab.rows = heap().i32[starts >> 2]
+        this.listItems = slab.rows
+          ? slab.count - heap().i32[(slab.starts >> 2) + slab.rows - 1]
+          : this.listItems + slab.count
+        if (this.listItems > LIMITS.listItems)
+          throw new InputError(
+            `${this.place} has a list of over ${formatCount(LIMITS.listItems)} items, the limit. Shorten it, or --ignore the column.`,
+          )
         check(this.row || !slab.count || (slab.rows && heap().i32[slab.starts >> 2] === 0), 'a list begins in mid-row')
       } else slab.rows = slab.count = Math.min(slab.count, stop - this.row)
       if (!slab.count) {
