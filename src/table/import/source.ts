@@ -48,6 +48,8 @@ export function headOf(path: string, bytes: number, from = 0): Buffer {
 /** DuckDB holds a row group for each thread, so a group is cut to about this size, in whole vectors of 2,048 rows. */
 const GROUP_BYTES = 16 << 20
 const GROUP_ROWS = { step: 2048, most: 122_880 }
+/** Past this, a dictionary costs DuckDB more to build than it saves the scan. */
+const DICTIONARY_VALUES = 1000
 
 /** What a thread of DuckDB's reserves for its buffers and for each column, most of it never touched. It does not use fewer threads by itself. */
 const RESERVED_BYTES = { thread: 64 << 20, column: 640 << 10 }
@@ -64,7 +66,7 @@ export async function toParquet(
   const path = run.temporaryPath('import.parquet')
   const rows = Math.min(Math.ceil(GROUP_BYTES / rowBytes / GROUP_ROWS.step) * GROUP_ROWS.step, GROUP_ROWS.most)
   // The file is read twice and removed, so packing it would cost more than it saves.
-  const options = `COMPRESSION uncompressed, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE ${rows}`
+  const options = `COMPRESSION uncompressed, WRITE_BLOOM_FILTER false, DICTIONARY_SIZE_LIMIT ${DICTIONARY_VALUES}, ROW_GROUP_SIZE ${rows}`
   await db.run(`COPY (${query}) TO ${sqlText(path)} (FORMAT parquet, ${options})`)
   return path
 }
