@@ -20,6 +20,9 @@ const BUCKET_ROWS = 2_000_000
 const CELL_BYTES = 24
 /** Where under this share of users have several numbers under one name, those are mistakes rather than lists. */
 const FEWEST_WITH_LISTS = 0.2
+const SPACES = [0, 9, 10, 13, 32, 0xa0, 0x3000].map((code) => `chr(${code})`).join(' || ')
+/** A column describes the user unless more than this share of those with several rows have several values in it. */
+const MOST_WITH_CONFLICTS = 0.05
 const VARIES = 'it differs between the rows of one user (to weigh tags by it, give --long-weight)'
 
 /** The long table in a DuckDB, as the view `entries`: id, tag, value, and other0, other1 and so on. */
@@ -137,7 +140,7 @@ function plainColumn(table: Table, name: string, option: string): Column {
 
 export type LongOptions = Pick<BaseOptions, 'long_weight'> & { long: string[] }
 
-/** The table with one row for each id. Other columns are kept if each user has one value in them. */
+/** The table with one row for each id. A user who has several values in another column has none. */
 export async function widened(table: Table, id: Column, { long, long_weight }: LongOptions, run: Run): Promise<Table> {
   const [tag, value] = long.map((name) => plainColumn(table, name, '--long'))
   const weight = long_weight === undefined ? undefined : plainColumn(table, long_weight, '--long-weight')
@@ -150,7 +153,7 @@ export async function widened(table: Table, id: Column, { long, long_weight }: L
     await db.run('SET preserve_insertion_order = false')
     const rows = await rowsSql(table, [...roles, ...others], db)
     const trimmed = ({ name, type }: Column): string =>
-      type === 'text' ? `nullif(trim(${sqlName(name)}), '')` : sqlName(name)
+      type === 'text' ? `nullif(trim(${sqlName(name)}, ${SPACES}), '')` : sqlName(name)
     // As kernels/ids.ts spells it: "42.0" is the user 42.
     const idSql =
       id.type === 'text' ? `regexp_replace(${trimmed(id)}, '^(0|-?[1-9]\\d{0,14})\\.0$', '\\1')` : trimmed(id)
@@ -166,17 +169,22 @@ export async function widened(table: Table, id: Column, { long, long_weight }: L
 
     const long = { table, tag, db }
     const { lists, columns } = value ? await asColumns(long) : asTags(long, weight !== undefined)
-    const differences = others.map((_, i) => `min(other${i}) <> max(other${i})`).join(', ')
+    const differences = others.map((_, i) => `coalesce(min(other${i}) <> max(other${i}), false)`).join(', ')
     const [varies = []] = others.length
       ? await rowsOf<boolean[]>(
           db,
-          `SELECT bool_or(COLUMNS(*)) FROM (SELECT ${differences} FROM entries WHERE id IS NOT NULL GROUP BY id)`,
+          `SELECT avg(COLUMNS(*)::INTEGER) > ${MOST_WITH_CONFLICTS}
+            FROM (SELECT ${differences} FROM entries WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1)`,
         )
       : []
     const kept = others.map(({ name }, i) => ({ name, sql: varies[i] ? 'NULL::VARCHAR' : `other${i}` }))
     const all = [{ name: id.name, sql: 'id' }, ...kept, ...columns]
     const names = distinctNames(all.map(({ name }) => name))
-    const aggregates = ['id', lists, ...others.map((_, i) => `min(other${i}) AS other${i}`)].join(', ')
+    const aggregates = [
+      'id',
+      lists,
+      ...others.map((_, i) => `CASE WHEN min(other${i}) = max(other${i}) THEN min(other${i}) END AS other${i}`),
+    ].join(', ')
     const pieces = []
     for (const bucket of await bucketsOf(long, run)) {
       const users = `SELECT ${aggregates} FROM ${bucket} ${value ? 'LEFT JOIN names USING (tag)' : ''} GROUP BY id`

@@ -31,6 +31,13 @@ test('a row for each user, name and value is the wide table, also from a partiti
   await space.expectClean('--base long --long name,value')
 })
 
+test('one user whose rows disagree loses that value, and the others keep the column', async () => {
+  const space = await customers()
+  space.write('long.csv', csvOf([...byTag, { ...byTag.find(({ user_id }) => user_id === 1007), age: 99 }]))
+  const { column } = await space.inspect('--base long.csv --long interests')
+  expect(column.age).toMatchObject({ kind: 'number', missing: 16 / 240 })
+})
+
 test('a second number under one name is an error with its row', async () => {
   const space = await customers()
   space.write('long.csv', `${csvOf(byName)}1007,Age,99\n`)
