@@ -95,3 +95,9 @@ test('a long run of spaces in a cell takes no time', async () => {
   space.write('users.csv', `user_id,note,tags\n1,(${gap}x,a:0.5|b:2\n2,[a${gap}b],a${gap}b|c:1\n3,x,a:1.5\n`)
   expect((await space.inspect('--base users.csv')).column.tags.kind).toBe('tags')
 }, 30_000)
+
+test('a Parquet list of too many items is refused', async () => {
+  const space = await customers()
+  await space.parquet('lists.parquet', `SELECT 1000 AS user_id, list_resize([1], ${LIMITS.listItems + 1}, 2) AS tags`)
+  expect(await space.refusal('--base lists.parquet')).toMatch(/"tags", has a list of over 1,048,576 items/)
+})
