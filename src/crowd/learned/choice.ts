@@ -37,6 +37,11 @@ const WORTH = { halvedAt: 0.12, ofTop: 0.3 }
 const LEAST_SQUARED_DIFFERENCE = 0.1
 /** How fast a candidate's share falls with the square of its distance from the best, in standard errors. */
 const SHARPNESS = 0.8
+/**
+ * The halves of the held-out seeds were in each other's fits, so they share some luck. The choices behind the estimate
+ * therefore follow only leads that are far beyond luck.
+ */
+const SHARPNESS_TO_ESTIMATE = 0.15
 
 /** For a seed too small to hold any out: the three strongest shrinkages. */
 export const UNTESTED_CHOICE: Choice = {
@@ -133,14 +138,14 @@ export class Judge {
   get personasMayWin(): boolean {
     const { weights } = this
     if (weights.length < SEEDS_TO_GIVE_UP_PERSONAS) return true
-    return this.bestPersonas(beliefs(this.shrunk, SHRINKAGE_PRIOR, weights), weights).errors > 0
+    return this.bestPersonas(beliefs(this.shrunk, SHRINKAGE_PRIOR, weights, SHARPNESS), weights).errors > 0
   }
 
-  private crossedShare(choice: Omit<Choice, 'crossed'>, weights: Float64Array): number {
+  private crossedShare(choice: Omit<Choice, 'crossed'>, weights: Float64Array, sharpness: number): number {
     if (!this.trials[0].crossed) return 0
     const plain = this.trials.map((trial) => plainScores(trial, choice))
     const blends = CROSSED_SHARES.map((share) => this.worth((trial, i) => withCrosses(trial, plain[i], share)))
-    const share = beliefs(blends, CROSSED_PRIOR, weights).reduce(
+    const share = beliefs(blends, CROSSED_PRIOR, weights, sharpness).reduce(
       (total, belief, i) => total + belief * CROSSED_SHARES[i],
       0,
     )
@@ -151,17 +156,20 @@ export class Judge {
   }
 
   /** Chooses on the held-out seeds, each counting by its entry of `weights`. */
-  choose(weights = this.weights): Choice {
-    const shrinkages = beliefs(this.shrunk, SHRINKAGE_PRIOR, weights)
+  choose(weights = this.weights, sharpness = SHARPNESS): Choice {
+    const shrinkages = beliefs(this.shrunk, SHRINKAGE_PRIOR, weights, sharpness)
     const { way, errors } = this.bestPersonas(shrinkages, weights)
     const plain = { shrinkages, personas: errors > PERSONAS_MUST_WIN_BY_ERRORS ? way : undefined }
-    return { ...plain, crossed: this.crossedShare(plain, weights) }
+    return { ...plain, crossed: this.crossedShare(plain, weights, sharpness) }
   }
 
   /** Ranks that no choice has flattered: each half of the held-out seeds is ranked by what the other half chooses. */
   fairRanks(): Ranks {
     const pieces = [0, 1].flatMap((half) => {
-      const choice = this.choose(this.weights.map((weight, i) => (i % 2 === half ? 0 : weight)))
+      const choice = this.choose(
+        this.weights.map((weight, i) => (i % 2 === half ? 0 : weight)),
+        SHARPNESS_TO_ESTIMATE,
+      )
       let before = 0
       return this.trials.map((trial) => {
         const { above, level, weights, others } = ranksOf(trial, scoresOf(trial, choice))
@@ -188,9 +196,9 @@ function lead(one: Float64Array, other: Float64Array, weights: Float64Array): nu
 }
 
 /** A share for each candidate. Those that tie with the best, within noise, keep their prior's. */
-function beliefs(candidates: Float64Array[], prior: number[], weights: Float64Array): number[] {
+function beliefs(candidates: Float64Array[], prior: number[], weights: Float64Array, sharpness: number): number[] {
   const best = candidates[bestOf(candidates, weights)]
-  const raw = candidates.map((worth, i) => prior[i] * Math.exp(-SHARPNESS * lead(best, worth, weights) ** 2))
+  const raw = candidates.map((worth, i) => prior[i] * Math.exp(-sharpness * lead(best, worth, weights) ** 2))
   const total = raw.reduce((a, b) => a + b)
   return raw.map((belief) => belief / total)
 }
