@@ -4,6 +4,7 @@
 export * from './chunks'
 export * from './cosines'
 export * from './crosses'
+export * from './decimals'
 export * from './filter'
 export * from './grow'
 export * from './heap'

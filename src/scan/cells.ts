@@ -4,6 +4,7 @@ import { type Address, type Arena, integersAt, kernels, Region } from '../kernel
 import { type Decoder, numberDecoder, TextCells } from '../table/parquet/decoders.js'
 import type { Reader } from '../table/parquet/reader.js'
 import type { NumberSeries, Series, TextSeries } from '../table/series.js'
+import { withPlainNumbers } from './text-numbers.js'
 
 /** A window of rows of one column, as a kernel takes it. Valid until the next column is read. */
 export interface Cells {
@@ -30,7 +31,7 @@ const MOST_REMEMBERED_VALUES = 2 << 20
 export function numberCells(feature: Feature, arena: Arena): CellMaker {
   const parse = (KINDS[feature.kind] as { toNumber: ToNumber }).toNumber(feature)
   const fromText = arena.own(new TextCells(8, (text) => (text === null ? Number.NaN : parse(text))))
-  const stored = numberDecoder(fromText)
+  const stored = withPlainNumbers(numberDecoder(fromText), feature)
   const missing = missingNumbers(feature)
   return {
     decoder: {
