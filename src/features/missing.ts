@@ -1,5 +1,5 @@
 /** What databases, spreadsheets, pandas and R write for a missing value of any kind. */
-const NULL_WORD = /^(|null|\(null\)|\\n|n\/a|#n\/a|<na>|nan|nat)$/i
+export const NULL_WORD = /^(|null|\(null\)|\\n|n\/a|#n\/a|<na>|nan|nat)$/i
 
 /** These may be values of a category, but among numbers or dates they can only mean that there is none. */
 const NO_QUANTITY =

@@ -6,6 +6,7 @@ import type { BaseOptions } from '../config/plan.js'
 import { sqlName, sqlPath, sqlText, withDuckDb } from '../duckdb.js'
 import { BadValue, InputError, quote } from '../errors.js'
 import { toNumber } from '../features/number.js'
+import { valueKeySql } from '../features/same-sql.js'
 import { typedColumns } from '../features/typed-sql.js'
 import { LIMITS } from '../limits.js'
 import type { Run } from '../run.js'
@@ -67,13 +68,16 @@ async function asColumns({ table, tag, db }: Long): Promise<Widening> {
   await db.run(
     `CREATE TABLE names (tag VARCHAR, n INTEGER); ${pairs.length ? `INSERT INTO names VALUES ${pairs.join()}` : ''}`,
   )
-  const several = await rowsOf<[number, number, boolean, number]>(
-    db,
-    `SELECT n, avg(several::INTEGER), bool_and(numeric), (min(last) FILTER (several))::DOUBLE FROM (
-      SELECT n, min(value) <> max(value) AS several, try_cast(min(value) AS DOUBLE) IS NOT NULL AS numeric, max(${ROW}) AS last
+  const severalBy = (key: string): Promise<[number, number, boolean, number][]> =>
+    rowsOf(
+      db,
+      `SELECT n, avg(several::INTEGER), bool_and(numeric), (min(last) FILTER (several))::DOUBLE FROM (
+      SELECT n, min(${key}) <> max(${key}) AS several, try_cast(min(value) AS DOUBLE) IS NOT NULL AS numeric, max(${ROW}) AS last
       FROM entries JOIN names USING (tag) WHERE id IS NOT NULL AND value IS NOT NULL GROUP BY id, n
     ) GROUP BY n HAVING bool_or(several) ORDER BY 4`,
-  )
+    )
+  const asSpelled = await severalBy('value')
+  const several = asSpelled.length ? await severalBy(`coalesce(${valueKeySql('value::VARCHAR')}, '')`) : []
   const names = new Map(spellings.toReversed().map((name) => [keys.get(columnKey(name)), name]))
   for (const [n, share, numeric, row] of several) {
     if (!numeric || share >= FEWEST_WITH_LISTS) continue
@@ -114,6 +118,14 @@ async function weightSql(table: Table, weight: Column, rows: string, db: DuckDBC
     )
   }
   return cast(sql)
+}
+
+/** For each expression, the share of users with several rows whose rows differ in it. */
+async function conflictShares(keys: string[], db: DuckDBConnection): Promise<number[]> {
+  if (!keys.length) return []
+  const differences = keys.map((key, i) => `coalesce(min(${key}) <> max(${key}), false) AS differs${i}`)
+  const users = `SELECT ${differences} FROM entries WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1`
+  return (await rowsOf<number[]>(db, `SELECT coalesce(avg(COLUMNS(*)::INTEGER), 0) FROM (${users})`))[0]
 }
 
 /** Relations that each hold all the entries of some users. */
@@ -169,21 +181,23 @@ export async function widened(table: Table, id: Column, { long, long_weight }: L
 
     const long = { table, tag, db }
     const { lists, columns } = value ? await asColumns(long) : asTags(long, weight !== undefined)
-    const differences = others.map((_, i) => `coalesce(min(other${i}) <> max(other${i}), false)`).join(', ')
-    const [varies = []] = others.length
-      ? await rowsOf<boolean[]>(
-          db,
-          `SELECT avg(COLUMNS(*)::INTEGER) > ${MOST_WITH_CONFLICTS}
-            FROM (SELECT ${differences} FROM entries WHERE id IS NOT NULL GROUP BY id HAVING count(*) > 1)`,
-        )
-      : []
+    // Telling spellings apart is slow, so it is done only for columns whose texts differ within some user.
+    const spelled = others.map((_, i) => `other${i}`)
+    const asSpelled = await conflictShares(spelled, db)
+    const keys = spelled.map((sql, i) => (asSpelled[i] && others[i].type === 'text' ? valueKeySql(sql) : sql))
+    const shares = asSpelled.some(Boolean) ? await conflictShares(keys, db) : asSpelled
+    const varies = shares.map((share) => share > MOST_WITH_CONFLICTS)
     const kept = others.map(({ name }, i) => ({ name, sql: varies[i] ? 'NULL::VARCHAR' : `other${i}` }))
     const all = [{ name: id.name, sql: 'id' }, ...kept, ...columns]
     const names = distinctNames(all.map(({ name }) => name))
+    // Of several spellings the greatest is kept, which is `yes` rather than `1`.
     const aggregates = [
       'id',
       lists,
-      ...others.map((_, i) => `CASE WHEN min(other${i}) = max(other${i}) THEN min(other${i}) END AS other${i}`),
+      ...keys.map(
+        (key, i) =>
+          `CASE WHEN min(${key}) = max(${key}) THEN max(other${i}) FILTER (${key} IS NOT NULL) END AS other${i}`,
+      ),
     ].join(', ')
     const pieces = []
     for (const bucket of await bucketsOf(long, run)) {

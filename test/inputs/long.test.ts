@@ -38,6 +38,27 @@ test('one user whose rows disagree loses that value, and the others keep the col
   expect(column.age).toMatchObject({ kind: 'number', missing: 16 / 240 })
 })
 
+test('a value that the rows of one user spell in several ways is one value', async () => {
+  const space = await customers()
+  const ways = {
+    age: (age) => [age, `${age}.0`, 'NULL'],
+    city: (city) => [city, city.toUpperCase(), city.normalize('NFD')],
+    member: (member) => [member, member ? 'YES' : 'no', member ? 1 : 0],
+    joined: (day) => [day, day.replaceAll('-', '/'), `${day} 00:00:00`],
+  }
+  const respelled = (way) => (name, value) => (value === null ? null : (ways[name]?.(value)[way] ?? value))
+  const tagged = [0, 1, 2].flatMap((way) =>
+    byTag.map((row) =>
+      Object.fromEntries(Object.entries(row).map(([name, value]) => [name, respelled(way)(name, value)])),
+    ),
+  )
+  space.write('tagged.csv', csvOf(tagged))
+  await space.expectClean('--base tagged.csv --long interests')
+  const named = [0, 1].flatMap((way) => byName.map((row) => ({ ...row, value: respelled(way)(row.name, row.value) })))
+  space.write('named.csv', csvOf(named))
+  expect((await space.expectClean('--base named.csv --long name,value')).manifest.features).toEqual(KINDS)
+})
+
 test('a second number under one name is an error with its row', async () => {
   const space = await customers()
   space.write('long.csv', `${csvOf(byName)}1007,Age,99\n`)
