@@ -3,7 +3,7 @@ import { type NumberSeries, rowCount, type Series, type TextSeries } from '../ta
 import type { Column } from '../table/table.js'
 import { normalise } from './category.js'
 import type { Feature, Items } from './feature.js'
-import { CONSTANT, ENOUGH_ROWS, isNearlyUnique, NO_VALUES, serialFlaw, UNIQUE } from './flaws.js'
+import { CONSTANT, ENOUGH_ROWS, isNearlyUnique, LONE_VALUE, NO_VALUES, serialFlaw, UNIQUE } from './flaws.js'
 import { areVectors, splitCells, tagSpellingOf, vectorCells } from './lists.js'
 import { isNoQuantity, isNullWord } from './missing.js'
 import { isCodeName } from './names.js'
@@ -63,6 +63,13 @@ function nearlyAll(tally: Tally, passes: (text: string) => boolean): boolean {
   return isRare || (bad.values <= 3 && good.values >= ENOUGH_ROWS && good.rows > bad.rows)
 }
 
+/** `107,112` beside `124` lists ids: as amounts, they would have no value of four or five digits between them. */
+function listShortIds(cells: string[]): boolean {
+  return (
+    cells.every((cell) => /^[1-9]\d\d(,[1-9]\d\d)*$/.test(cell)) && new Set(cells.map(({ length }) => length)).size > 1
+  )
+}
+
 function guessNumberCells(series: TextSeries, tally: Tally, { name }: Column, baseRows: number): Guess | undefined {
   const either = (text: string): number | undefined => readNumber(text, '.') ?? readNumber(text, ',')
   if (!nearlyAll(tally, (text) => either(text) !== undefined)) return undefined
@@ -96,7 +103,7 @@ function guessCells(series: TextSeries, tally: Tally, column: Column, baseRows: 
   if (personal) return { kind: 'category', reason: 'text', ...personal }
   const hasWords = cells.some((cell) => /\p{L}/u.test(cell) && !isNoQuantity(cell))
   if (hasWords && labelFormatOf(tally, column.name) === 'boolean') return { kind: 'category', reason: 'yes or no' }
-  const numbers = guessNumberCells(series, tally, column, baseRows)
+  const numbers = (listShortIds(cells) && guessListCells(tally)) || guessNumberCells(series, tally, column, baseRows)
   if (numbers) return numbers
   if (!/version|版本/i.test(column.name) && nearlyAll(tally, isDate)) return { kind: 'date', reason: 'dates' }
   return guessListCells(tally) ?? guessLabels(series, tally, 'text that repeats')
@@ -131,6 +138,14 @@ function isConstant(series: Series, tally: Tally): boolean {
   return tally.size < ENOUGH_ROWS && total(tally) === rows && new Set(Array.from(tally.keys(), normalise)).size === 1
 }
 
+/** Whether just one user has a value, such as a stray key of one JSON record. In a sample, that one stands for many. */
+function isLone(series: Series, tally: Tally, baseRows: number): boolean {
+  if (baseRows < ENOUGH_ROWS || baseRows > rowCount(series)) return false
+  if (series.offsets) return listsOf(series, 2).length === 1
+  if (series.type === 'text') return total(tally) === 1
+  return series.values.findIndex(Number.isFinite) === series.values.findLastIndex(Number.isFinite)
+}
+
 /** `tally` is that of a column of text cells. */
 export function guessKind(series: Series, tally: Tally, column: Column, baseRows: number): Guess {
   const guess = series.offsets
@@ -138,5 +153,7 @@ export function guessKind(series: Series, tally: Tally, column: Column, baseRows
     : series.type === 'number'
       ? guessStored(series, column, baseRows)
       : guessCells(series, tally, column, baseRows)
-  return !guess.flaw && isConstant(series, tally) ? { ...guess, flaw: CONSTANT } : guess
+  if (guess.flaw) return guess
+  if (isLone(series, tally, baseRows)) return { ...guess, flaw: LONE_VALUE }
+  return isConstant(series, tally) ? { ...guess, flaw: CONSTANT } : guess
 }

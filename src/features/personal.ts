@@ -3,7 +3,11 @@ import { PROBE } from './tally.js'
 const LONGEST = 254
 const PATTERNS = [
   { what: 'e-mail addresses', pattern: /^[^\s@]+@[^\s@.]+\.[^\s@]+$/, fewest: 1 },
-  { what: 'phone numbers', pattern: /^(\+\d[\d ()-]{7,18}|\(?\d{3}\)?[ -]\d{3,4}[ -]\d{4})$/, fewest: 1 },
+  {
+    what: 'phone numbers',
+    pattern: /^(\+\d[\d ()-]{7,18}|\(?\d{3}\)?[ -]\d{3,4}[ -]\d{4}|\d{3}\.\d{3}\.\d{4})$/,
+    fewest: 1,
+  },
   // Versions such as 1.2.0.4 look the same, but there are few of them.
   { what: 'IP addresses', pattern: /^(\d{1,3}\.){3}\d{1,3}$/, fewest: PROBE / 2 },
 ]

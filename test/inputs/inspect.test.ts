@@ -25,6 +25,19 @@ const CASES = {
   has_phone: [cycle('Y', ''), 'category'],
   last_seen: [(i) => 1_700_000_000 + i * 9973, 'number'],
   brands: [cycle('1,2,3', '2', '3,1', '4,2,1,7'), 'tags'],
+  aisles: [cycle('107,112', '124', '112,124,107'), 'tags'],
+  revenue_email: [cycle(0, 15, 120), 'number'],
+  channel_phone: [cycle('yes', 'no'), 'category'],
+  sales_rep_id: [cycle(3, 17, 25), 'category'],
+  ship_to_zip: [cycle(10001, 94105), 'category'],
+  性别: [cycle(0, 1, 2), 'category'],
+  visit_number: [cycle(1, 2, 7), 'number'],
+  paid_at: [(i) => 20_240_105_100_000 + i * 17, 'number'],
+  loyalty_no: [(i) => 100_000 + i * 3571, /account or phone/],
+  reach: [(i) => (i % 7 ? 13_800_000_000 + (i % 230) * 977 : 0), /account or phone/],
+  ship_to_name: [(i) => FIRST[i % 5], /name/],
+  客户名称: [cycle('张三', '李四'), /name/],
+  stray: [(i) => (i === 5 ? 3 : ''), /only one user/],
   'E-mail': [(i) => `user${i}@example.com`, /identifier/],
   login: [(i) => `user${i % 9}@example.com`, /e-mail addresses/],
   手机号: [(i) => 13_800_000_000 + i, /identifier/],
@@ -63,9 +76,24 @@ test('each column gets the kind that its values and its name call for, or a reas
 
   await space.parquet(
     'typed.parquet',
-    `FROM read_csv('${space.path('users.csv')}', types = {brands: 'TEXT', slot: 'TEXT', app_version: 'TEXT'})`,
+    `FROM read_csv('${space.path('users.csv')}', types = {brands: 'TEXT', aisles: 'TEXT', slot: 'TEXT', app_version: 'TEXT'})`,
   )
   expect((await space.expand('--base typed.parquet')).manifest.features).toEqual(manifest.features)
+})
+
+test('account and phone numbers are no features even in a table of a few rows', async () => {
+  const space = await customers()
+  const rows = CUSTOMERS.slice(0, 4).map(({ user_id, spend }, i) => ({
+    user_id,
+    spend,
+    turnover: (2 + i) * 1e9,
+    会员卡号: 61_234_567 + i * 1013,
+    contact: 13_812_345_671 + i * 977,
+    other: `555.010.${1234 + i}`,
+  }))
+  space.write('few.csv', csvOf(rows))
+  const { columns } = await space.inspect('--base few.csv')
+  expect(columns.map(({ kind }) => kind)).toEqual(['id', 'number', 'number', 'ignore', 'ignore', 'ignore'])
 })
 
 test('inspect gives kinds, reasons, figures and the seed, and shows nothing personal', async () => {
