@@ -24,6 +24,7 @@ export function causeIn(log: string): string {
 
 /** `task` completes "Spark could not …". */
 export function failureOf(task: string, cause: string, remedy: string): LookalikeError {
-  const message = `Spark could not ${task}:\n  ${cause}\n${remedy}`
+  // An error that our SQL raises has a remedy of its own.
+  const message = `Spark could not ${task}:\n  ${cause}${cause.includes('P0001') ? '' : `\n${remedy}`}`
   return BAD_INPUT.test(cause) ? new InputError(message) : new LookalikeError(message)
 }
