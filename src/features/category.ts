@@ -1,5 +1,6 @@
 import type { Kind, ToLabel } from './feature.js'
 import { isNullWord } from './missing.js'
+import { withoutContacts } from './stand-ins.js'
 
 /** Chinese keyboards type Latin letters and digits in full width. */
 const FULL_WIDTH = /[０-９Ａ-Ｚａ-ｚ]+/g
@@ -31,7 +32,8 @@ export const toLabel: ToLabel = ({ missing: listed = [], format }) => {
   return (text) => {
     const label = normalise(text).replace(DRESSED_CODE, '$1$2$3')
     if (missing.has(label) || isNullWord(label)) return null
-    return format === 'boolean' ? String(truthOf(label) ?? label) : label
+    // Labels reach the model, the report and the log.
+    return String((format === 'boolean' ? truthOf(label) : undefined) ?? withoutContacts(label))
   }
 }
 
