@@ -6,6 +6,8 @@ export type DecimalMark = NonNullable<Feature['decimal']>
 
 const PLAIN_NUMBER = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i
 const CURRENCY = /(?:US|HK|NT|[ACRS])?\p{Sc}|\b(?:USD|EUR|GBP|CNY|RMB|JPY|CHF|CAD|AUD|INR)\b|元/u
+/** Years of age, times, days, items and orders. Units that are mixed in one column, as cm and m are, are not among them. */
+const COUNTED = /(?<=\d) ?[岁次天件笔]$/
 /** Accountants put a loss in brackets, or its minus last. */
 const NEGATIVE = /^(?:-(.+)|\((.+)\)|(.+)-)$/
 const POWERS_OF_TEN: Record<string, number> = { '%': -2, 万: 4, 亿: 8 }
@@ -32,6 +34,7 @@ export function readNumber(text: string, decimal: DecimalMark): number | undefin
     .replace(/^'|^="(.*)"$/, '$1')
     .replace('−', '-')
     .replace(CURRENCY, '')
+    .replace(COUNTED, '')
     .replace(/(?<!\d) +| +(?!\d)/g, '')
   const amount = NEGATIVE.test(bare) ? bare.replace(NEGATIVE, '$1$2$3') : bare.replace(/^\+/, '')
   const power = POWERS_OF_TEN[amount.slice(-1)] ?? 0

@@ -26,6 +26,7 @@ const CASES = {
   last_seen: [(i) => 1_700_000_000 + i * 9973, 'number'],
   brands: [cycle('1,2,3', '2', '3,1', '4,2,1,7'), 'tags'],
   aisles: [cycle('107,112', '124', '112,124,107'), 'tags'],
+  年龄: [(i) => `${18 + (i % 40)}岁`, 'number'],
   revenue_email: [cycle(0, 15, 120), 'number'],
   channel_phone: [cycle('yes', 'no'), 'category'],
   sales_rep_id: [cycle(3, 17, 25), 'category'],
@@ -142,6 +143,26 @@ test('--init writes a commented config that gives the same audience, and overwri
   }
   expect(await audience('--config conf/job.yaml', 'a')).toBe(await audience('--base users.csv --ignore city', 'b'))
   expect((await space.inspect('--base users.csv --init conf/job.yaml', 2)).error).toMatch(/already exists/)
+})
+
+test('--init keeps the filter, exclusions and method of the config that it starts from', async () => {
+  const space = await customers()
+  space.write(
+    'out.txt',
+    CUSTOMERS.slice(100)
+      .map(({ user_id }) => user_id)
+      .join('\n'),
+  )
+  space.write(
+    'old.yaml',
+    'base: users.parquet\nmethod: mean\nwhere: age > 30\nexclude: [{ file: out.txt, optional: true }]',
+  )
+  await space.inspect('--config old.yaml --init conf/new.yaml')
+  const audience = async (config) => {
+    expect((await space.run(`expand --config ${config} --seed seed.parquet --n 100% --out out`)).code).toBe(0)
+    return space.latest('seed').csv
+  }
+  expect(await audience('conf/new.yaml')).toBe(await audience('old.yaml'))
 })
 
 test('inspect goes on past what would stop a run, and reports all of it', async () => {
