@@ -17,7 +17,7 @@ export interface Evidence {
   cut?: number
 }
 
-export function formatScore(units: number): string {
+function formatScore(units: number): string {
   return (units / SCORE_UNITS).toFixed(6)
 }
 

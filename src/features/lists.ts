@@ -2,6 +2,7 @@
 import type { Feature, Items } from './feature.js'
 import { readNumber } from './number.js'
 import { isBracketed, tags, weighed } from './tags.js'
+import { commonestLength } from './tally.js'
 import { vectorItems } from './vector.js'
 
 export type ListSpelling = Pick<Feature, 'separator' | 'format'>
@@ -69,11 +70,7 @@ export function splitCells(cells: string[], spelling: ListSpelling): Items[] {
 
 /** The commonest length of the lists that are not empty, and the share that have it. */
 export function usualLength(lists: Items[]): { length: number; share: number } {
-  const counts = new Map<number, number>()
-  const filled = lists.filter(({ items }) => items.length)
-  for (const { items } of filled) counts.set(items.length, (counts.get(items.length) ?? 0) + 1)
-  const [length, times] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [1, 0]
-  return { length, share: times / (filled.length || 1) }
+  return commonestLength(lists.map(({ items }) => items.length).filter(Boolean))
 }
 
 /**

@@ -1,5 +1,6 @@
 // Finds the delimiter and the header of a CSV file in its first lines. DuckDB's own sniffer can drop rows without a word.
 import { contactFieldOf, isIdentifier } from '../../contact/columns.js'
+import { commonestLength } from '../../features/tally.js'
 import { isIdName } from '../id-column.js'
 import { columnKey } from '../table.js'
 
@@ -44,14 +45,6 @@ function rowsOf(text: string, from: number, delimiter: string): Row[] {
     if (filled(row.cells)) rows.push(row)
   }
   return rows
-}
-
-/** The commonest number of cells, and the share of the rows that have it. */
-function usualWidth(rows: Row[]): { width: number; share: number } {
-  const counts = new Map<number, number>()
-  for (const { cells } of rows) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1)
-  const [width, times] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [1, 0]
-  return { width, share: times / (rows.length || 1) }
 }
 
 /** Whether a row is wide enough to head those after it, as a title or a note is not. */
@@ -126,7 +119,8 @@ export function layoutOf(text: string, headers: string[], isList: boolean): Layo
     const byContact = byId < 0 && isList ? heads(isContact, MOST_TITLE_ROWS) : -1
     // "email" may also be a value, as in a column of channels.
     const named = byContact >= 0 && !rows[byContact].cells.some(isValue) ? byContact : byId
-    return { delimiter, rows, named, ...usualWidth(rows.slice(Math.max(named, 0))) }
+    const { length: width, share } = commonestLength(rows.slice(Math.max(named, 0)).map(({ cells }) => cells.length))
+    return { delimiter, rows, named, width, share }
   })
   const headWidth = ({ rows, named }: Reading): number => rows[named]?.cells.length ?? 0
   const evenness = ({ width, share }: Reading): number => (width > 1 && share > 0.5 ? share : 0)
