@@ -23,6 +23,7 @@ export interface Candidates {
   features?: Feature[]
 }
 
+export const ON_REQUEST = 'ignored on request'
 const REASONS: Record<Privacy, string> = {
   identifier: 'an identifier',
   name: "a person's name",
@@ -81,7 +82,7 @@ export function candidatesOf(
     if (column.name === id) continue
     const settings = listed.get(column) ?? {}
     const privacy = privacyOf(column.name) ?? (personal.has(column) ? 'identifier' : undefined)
-    if (unwanted.has(column) || settings.kind === 'ignore') ignored.set(column.name, 'ignored on request')
+    if (unwanted.has(column) || settings.kind === 'ignore') ignored.set(column.name, ON_REQUEST)
     else if (column.unsupported && !settings.kind) ignored.set(column.name, column.unsupported)
     else if (privacy && !(privacy === 'sensitive' ? listed.has(column) : settings.kind))
       ignored.set(column.name, REASONS[privacy])
