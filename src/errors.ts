@@ -1,3 +1,5 @@
+import { withoutContacts } from './features/stand-ins.js'
+
 /** A failure that is not our bug. Its message gives the place, the cause and the remedy. */
 export class LookalikeError extends Error {
   override name = 'LookalikeError'
@@ -36,7 +38,7 @@ export class BadValue extends InputError {
 
   /** `problem` follows the value in a sentence: `is not a number. Correct it, or …`. */
   constructor(value: string, problem: string) {
-    super(`${quote(value)} ${problem}`)
+    super(`${quote(withoutContacts(value))} ${problem}`)
     this.value = value
   }
 }

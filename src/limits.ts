@@ -6,6 +6,8 @@ export const LIMITS = {
   footerBytes: 256 << 20,
   pageBytes: 256 << 20,
   cellBytes: 1 << 20,
+  /** The sample's texts are all in memory at once. */
+  sampleTextBytes: 1 << 30,
   /** A line of CSV or JSON Lines. */
   lineBytes: 4 << 20,
   /** An Arrow file is unpacked a batch at a time. */

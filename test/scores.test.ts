@@ -73,7 +73,7 @@ test('scores equal the plain reference, over kinds, nulls and layouts', async ()
     await space.parquet('seed.parquet', `SELECT 'u' || range AS user_id FROM range(${seeds})`)
     space.write('config.json', JSON.stringify({ features }))
     const audience = await space.expand(
-      '--base users.parquet --seed seed.parquet --config config.json --method mean --n 100% --include-seed',
+      '--base users.parquet --seed seed.parquet --config config.json --method mean --n 100% --include-seed --accept-changes',
     )
     expectScores(audience.rows, referenceScores(users, features, seedIds))
   })

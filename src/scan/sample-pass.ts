@@ -14,6 +14,7 @@ import type { Table } from '../table/table.js'
 import type { Work } from '../threads/jobs.js'
 import { gather, type Users } from './gather.js'
 import { withRepeatsInOrder } from './repeated-rows.js'
+import { checkSampleSize } from './sample-size.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
 
 export const SAMPLE_ROWS = 100_000
@@ -162,6 +163,7 @@ export async function samplePass(
   run: Run,
   baseRows = table.rows,
 ): Promise<Sampled & { withoutId: RowSet }> {
+  checkSampleSize(table, readings, SAMPLE_ROWS)
   const withoutId = emptyRowSet(table.rows)
   const threads = threadsFor(table, run.pool.size)
   const input = {

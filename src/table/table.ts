@@ -1,5 +1,6 @@
 import type { CompressionCodec, ParquetType } from 'hyparquet'
 import { InputError, quote } from '../errors.js'
+import { withoutContacts } from '../features/stand-ins.js'
 import type { Preparation } from './prepared.js'
 
 export type ValueType =
@@ -37,6 +38,8 @@ export interface Chunk {
   end: number
   /** How many it says it holds, missing ones included. Only a hint. */
   values: number
+  /** What it says its pages unpack to. Also a hint. */
+  unpackedBytes: number
 }
 
 /** Where a part's values of a column come from. A map has its keys in `chunk` and its values in `weights`. */
@@ -100,7 +103,7 @@ export function findColumn(table: Pick<Table, 'columns'>, name: string): Column 
 const LISTED_COLUMNS = 30
 
 export function listColumns(table: Pick<Table, 'columns'>): string {
-  const names = table.columns.slice(0, LISTED_COLUMNS).map((column) => quote(column.name))
+  const names = table.columns.slice(0, LISTED_COLUMNS).map((column) => quote(withoutContacts(column.name)))
   return names.join(', ') + (table.columns.length > LISTED_COLUMNS ? ', …' : '')
 }
 

@@ -181,6 +181,17 @@ test('inspect goes on past what would stop a run, and reports all of it', async 
   expect(column.city.kind).toBe('category')
 })
 
+test('an e-mail address in the wrong place stays out of messages', async () => {
+  const space = await customers()
+  space.write(
+    'shifted.csv',
+    csvOf(CUSTOMERS, { spell: { age: (age, i) => (i === 9 ? 'ann@example.com' : (age ?? '')) } }),
+  )
+  space.write('headless.csv', '1,ann@example.com\n2,bob@example.com\n')
+  for (const base of ['shifted.csv', 'headless.csv'])
+    expect(await space.refusal(`--base ${base}`)).toContain('"[e-mail ')
+})
+
 test('a repeated header gets a suffix, and the config may list what would be left out', async () => {
   const space = await customers()
   space.write('users.csv', csvOf(WIDE).replace('spend', 'Age'))

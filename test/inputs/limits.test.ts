@@ -1,3 +1,4 @@
+import { copyFileSync } from 'node:fs'
 import { gzipSync } from 'node:zlib'
 import { Encoder } from '@toondepauw/node-zstd'
 import * as arrow from 'apache-arrow'
@@ -95,6 +96,15 @@ test('a long run of spaces in a cell takes no time', async () => {
   space.write('users.csv', `user_id,note,tags\n1,(${gap}x,a:0.5|b:2\n2,[a${gap}b],a${gap}b|c:1\n3,x,a:1.5\n`)
   expect((await space.inspect('--base users.csv')).column.tags.kind).toBe('tags')
 }, 30_000)
+
+test('a sample with too much text is refused, unless the column is ignored', async () => {
+  const space = await customers()
+  const rows = "SELECT 1000 + i AS user_id, i % 7 AS age, i || repeat('a', 500000) AS page FROM range(50) t(i)"
+  await space.parquet('pages/0.parquet', rows, 'COMPRESSION zstd, DICTIONARY_SIZE_LIMIT 0')
+  for (let copy = 1; copy < 50; copy++) copyFileSync(space.path('pages/0.parquet'), space.path(`pages/${copy}.parquet`))
+  expect(await space.refusal('--base pages')).toMatch(/over 1 GB of text.*"page"/)
+  expect(await space.refusal('--base pages --ignore page')).toMatch(/repeat an id/)
+})
 
 test('a Parquet list of too many items is refused', async () => {
   const space = await customers()

@@ -38,7 +38,14 @@ function chunkOf({ meta_data: meta, file_path: elsewhere }: ColumnChunk, leaf: L
   const start = Math.min(...offsets)
   const end = start + Number(meta.total_compressed_size)
   if (!(start <= end && end <= fileBytes)) throw new Error('a column lies outside the file')
-  return { leaf, codec: meta.codec, start, end, values: Number(meta.num_values) || 0 }
+  return {
+    leaf,
+    codec: meta.codec,
+    start,
+    end,
+    values: Number(meta.num_values) || 0,
+    unpackedBytes: Number(meta.total_uncompressed_size) || 0,
+  }
 }
 
 let last: { schema: string; columns: FileColumn[] } | undefined
