@@ -102,3 +102,30 @@ test('it replaces only a prepared base, whole or not at all, and keeps the date 
   const overSource = await space.run('prepare --base users.parquet --out users.parquet')
   expect([overSource.code, overSource.stderr]).toEqual([2, expect.stringContaining('is not a prepared base')])
 })
+
+test('a run that repeats none of its options reads filters, seeds and contacts by them', async () => {
+  const space = workspace()
+  const rows = `
+    SELECT range // 2 AS user_id, 't' || hash(range) % 9 AS tag, user_id % 50 AS age, 'u' || user_id || '@example.com' AS handle,
+      strftime(DATE '2025-01-01' + to_months((user_id % 12)::INTEGER), '%d/%m/%Y') AS joined
+    FROM range(2000)`
+  await space.parquet('long.parquet', rows)
+  await space.parquet('seed.parquet', `SELECT * REPLACE (user_id + 5000 AS user_id) FROM (${rows}) WHERE age < 9`)
+  space.write('how.yaml', 'long: tag\ncontact: { email: handle }\nfeatures: { joined: { format: DD/MM/YYYY } }')
+  await prepare(space, '--base long.parquet --config how.yaml --out base')
+  const job = "--seed seed.parquet --n 100 --to x --where joined>'2025-06-15'"
+  const source = await space.expand(`--base long.parquet --config how.yaml ${job} --out a`)
+  const prepared = await space.expand(`--base base ${job}`)
+  expect([prepared.csv, prepared.file('x/email.csv')]).toEqual([source.csv, source.file('x/email.csv')])
+
+  await prepare(space, '--base long.parquet --config how.yaml --ignore age --out base')
+  expect((await space.expand(`--base base --long TAG ${job}`)).manifest.ignored).toHaveProperty('age')
+})
+
+test('no output goes into the folder of the base', async () => {
+  const space = workspace()
+  await space.parquet('lake/part.parquet', `FROM ${SHOP}`)
+  const { code, stderr } = await space.run('prepare --base lake --out lake/base.parquet')
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/inside the base/)])
+  expect(await space.refusal('--base lake --out lake --seed lake/part.parquet --n 1')).toMatch(/inside the base/)
+})

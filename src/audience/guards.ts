@@ -3,9 +3,11 @@ import { basename } from 'node:path'
 import type { AudiencePlan } from '../config/plan.js'
 import type { Crowd } from '../crowd/fit.js'
 import type { Manifest } from '../deliver/records.js'
-import { GuardError, InputError, quote } from '../errors.js'
+import { GuardError, quote } from '../errors.js'
+import { ON_REQUEST } from '../features/candidates.js'
 import type { Warning } from '../run.js'
-import { columnKey, findColumn, type Table } from '../table/table.js'
+import { checkUnchanged } from '../table/files.js'
+import { findColumn, type Table } from '../table/table.js'
 import { formatCount } from '../wording.js'
 import type { Study } from './audience.js'
 import type { ExclusionList } from './exclusions.js'
@@ -48,13 +50,9 @@ export function checkAge(plan: AudiencePlan, tables: Input[]): void {
   }
 }
 
-/** A file that changed while we converted it was still being written, and we may have only its beginning. */
+/** Refuses inputs that are still being written. Pipes and files on a cluster cannot be asked. */
 export function checkSettled({ inputs }: Input): void {
-  for (const { path, bytes, modifiedMs } of inputs) {
-    const now = statSync(path, { throwIfNoEntry: false })
-    if (now?.isFile() && (now.size !== bytes || now.mtimeMs !== modifiedMs))
-      throw new InputError(`${path} changed while it was being read. Run again once it is completely written.`)
-  }
+  for (const file of inputs) if (statSync(file.path, { throwIfNoEntry: false })?.isFile()) checkUnchanged(file)
 }
 
 const LEAST_SHARE_OF_ROWS = 0.8
@@ -73,15 +71,11 @@ function lostColumns(
   { features, filled, options }: Manifest,
   { plan, engine, inference, profile, filled: filledNow }: Study,
 ): string[] {
-  const unwanted = [
-    ...plan.ignore,
-    ...Object.keys(plan.features).filter((name) => plan.features[name].kind === 'ignore'),
-  ]
   return Object.keys(features).flatMap((name) => {
     const column = findColumn(engine.base, name)?.name
     if (column === undefined) return [`the column ${quote(name)} has vanished`]
-    if (column === engine.id || unwanted.some((each) => columnKey(each) === columnKey(name))) return []
     const reason = inference.ignored.get(column)
+    if (column === engine.id || reason === ON_REQUEST) return []
     // Not every method can use every kind of column.
     if (reason !== undefined && options.method !== plan.method) return []
     if (reason !== undefined) return [`the column ${quote(name)} is no longer of use (${reason})`]

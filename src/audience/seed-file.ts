@@ -64,7 +64,8 @@ function idColumnOf(table: Table, { base, id }: SeedBase): Column | undefined {
 }
 
 /** A seed that is cut from a long base is reshaped as the base is. */
-async function inBaseShape(table: Table, base: SeedBase, { long, long_weight }: BaseOptions, run: Run): Promise<Table> {
+async function inBaseShape(table: Table, base: SeedBase, options: BaseOptions, run: Run): Promise<Table> {
+  const { long, long_weight } = base.local?.table.prepared?.options ?? options
   const column = idColumnOf(table, base)
   const tag = long && findColumn(table, long[0])
   if (!long || !tag || table.columns.length === 1) return table

@@ -2,6 +2,7 @@ import type { DuckDBBitValue, DuckDBConnection } from '@duckdb/node-api'
 import type { BaseOptions } from '../config/plan.js'
 import { sqlName, sqlPath, sqlText, withDuckDb } from '../duckdb.js'
 import { InputError, LookalikeError, messageOf, quote } from '../errors.js'
+import { withoutContacts } from '../features/stand-ins.js'
 import { type Cast, typedColumns } from '../features/typed-sql.js'
 import type { Run } from '../run.js'
 import { emptyRowSet, type RowSet } from '../table/row-set.js'
@@ -73,7 +74,7 @@ function causeOf(error: unknown, table: Table): string {
   if (unknown)
     return `the base has no column ${quote(unknown[1])}. Text goes in single quotes. Its columns are ${listColumns(table)}.`
   const isOfCell = !/^(Binder|Catalog|Parser) Error/.test(line)
-  return `${(isOfCell ? line.replace(/["'].*["']/, 'a value') : line).replace(/\.$/, '')}. Correct the expression.`
+  return `${(isOfCell ? withoutContacts(line.replace(/["'].*["']/, 'a value')) : line).replace(/\.$/, '')}. Correct the expression.`
 }
 
 /** The rows that are not among the bits. DuckDB puts the first bit highest, after a byte that counts the padding. */
@@ -97,7 +98,7 @@ export function rowsFailing(condition: string, table: Table, { features }: BaseO
     const casts = await typedColumns(
       table,
       columns.map(({ name }) => name),
-      features,
+      table.prepared?.options.features ?? features,
       db,
       run,
     )

@@ -74,6 +74,11 @@ function planAudiences(layers: Config[]): AudiencePlan[] {
   })
 }
 
+/** Whether a base that is a folder would be read with the file at `path`. Names that start with . or _ are passed over. */
+export function isPartOf(base: string, path: string): boolean {
+  return path.startsWith(base + sep) && !/\/[._]/.test(path.slice(base.length))
+}
+
 /** What is wrong once the config and the flags are taken together. */
 function planProblems({ base, out, engine, dry_run }: Config, flags: Config, audiences: AudiencePlan[]): string[] {
   const problems = [
@@ -85,8 +90,7 @@ function planProblems({ base, out, engine, dry_run }: Config, flags: Config, aud
       (dry_run || flags.spark_master) &&
       `${dry_run ? '--dry-run' : '--spark-master'} is for Spark. Add --engine spark, or leave it out.`,
     base &&
-      out?.startsWith(base + sep) &&
-      !/(^|\/)[._]/.test(out.slice(base.length)) &&
+      isPartOf(base, out + sep) &&
       `--out is inside the base ${base}, so the next run would take this one's files for users. Choose a folder outside it.`,
   ]
   return problems.filter((problem) => typeof problem === 'string')

@@ -70,7 +70,7 @@ export function isNamedAsDigest(name: string): boolean {
 export type ContactSettings = Partial<Record<ContactField, string>>
 
 /** The field of a column. Flags and dates are named like fields too, as `email` for a consent is, but hold none. */
-export function fieldOfColumn({ name, type, nesting, unsupported }: Column): ContactField | undefined {
+function fieldOfColumn({ name, type, nesting, unsupported }: Column): ContactField | undefined {
   if (unsupported || nesting === 'map' || ['boolean', 'date', 'timestamp', 'time'].includes(type)) return undefined
   return contactFieldOf(name)
 }
@@ -78,10 +78,12 @@ export function fieldOfColumn({ name, type, nesting, unsupported }: Column): Con
 /** Each field's columns, the best first: the one that `contact` names, or else the most plainly named. */
 export type ContactColumns = Partial<Record<ContactField, Column[]>>
 
-export function contactColumns(table: Pick<Table, 'name' | 'columns'>, settings: ContactSettings = {}): ContactColumns {
+type Columns = Pick<Table, 'name' | 'columns' | 'prepared'>
+
+export function contactColumns(table: Columns, settings?: ContactSettings): ContactColumns {
   const found: ContactColumns = {}
   const named = new Set<Column>()
-  for (const [field, name] of Object.entries(settings)) {
+  for (const [field, name] of Object.entries({ ...table.prepared?.contact, ...settings })) {
     const column = requireColumn(table, name, '`contact` in the config')
     found[field as ContactField] = [column]
     named.add(column)
@@ -95,7 +97,7 @@ export function contactColumns(table: Pick<Table, 'name' | 'columns'>, settings:
 }
 
 /** The columns that identify or name a person. Country, state, city and zip are not among them. */
-export function personalColumns(table: Pick<Table, 'name' | 'columns'>, settings?: ContactSettings): Set<Column> {
+export function personalColumns(table: Columns, settings?: ContactSettings): Set<Column> {
   const contact = contactColumns(table, settings)
   const fields = CONTACT_FIELDS.filter((field) => isIdentifier(field) || field.endsWith('_name'))
   const others = table.columns.filter(({ name }) => ['identifier', 'name'].includes(privacyOf(name) ?? ''))

@@ -66,6 +66,7 @@ async function contentsOf(base: Base, options: BaseOptions, run: Run): Promise<C
     version: VERSION,
     id,
     options: shapingOf(options),
+    contact: options.contact,
     features: features.map((feature) => ({ feature, as: readingOf.get(feature.column) ?? 'text' })),
     ignored: [...ignored],
     sample_rows: sample.rows.length,
@@ -95,7 +96,7 @@ async function checkCopy(
 export async function prepareBase(options: BaseOptions & { out?: string }, hooks: Hooks): Promise<Prepared> {
   const { out: path } = options
   if (!path) throw new InputError('No place was given for the prepared base. Name a new file with --out.')
-  checkTarget(path)
+  checkTarget(path, options.base)
   return withRun(options.threads, hooks, async (run) => {
     const base = await openBase(options, run)
     const { name, inputs, rows, prepared } = base.table

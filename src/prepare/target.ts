@@ -1,5 +1,6 @@
 import { chmodSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync, utimesSync } from 'node:fs'
 import { dirname, join } from 'node:path'
+import { isPartOf } from '../config/plan.js'
 import { FILE_MODE, FOLDER_MODE, flush } from '../deliver/folder.js'
 import { InputError } from '../errors.js'
 import { OWNER, removeOrphans } from '../processes.js'
@@ -17,7 +18,11 @@ function isPrepared(path: string): boolean {
 }
 
 /** Only an earlier prepared base may be replaced: anything else at that path could be the user's one copy. */
-export function checkTarget(path: string): void {
+export function checkTarget(path: string, base: string): void {
+  if (isPartOf(base, path))
+    throw new InputError(
+      `--out is inside the base ${base}, and would be taken for a part of it. Choose a place outside it.`,
+    )
   const found = statSync(path, { throwIfNoEntry: false })
   if (!found || (found.isFile() && isPrepared(path))) return
   const what = found.isDirectory() ? 'is a folder' : 'exists, and is not a prepared base'

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util'
 import type { BaseOptions } from '../config/plan.js'
+import { type ContactSettings, personalColumns } from '../contact/columns.js'
 import { InputError, quote } from '../errors.js'
 import type { Candidate } from '../features/candidates.js'
 import type { Feature } from '../features/feature.js'
@@ -18,7 +19,9 @@ export interface Preparation {
   /** Of lookalike. Another version may work out norms differently, so it does not use the stored ones. */
   version: string
   id: string
+  /** A run that gives none of these reads its filters, seeds and lists by them all the same. */
   options: Shaping
+  contact?: ContactSettings
   /** The profile: each feature, with how to read its column, and the reason for each other column. */
   features: (Pick<Candidate, 'as'> & { feature: Feature })[]
   ignored: [string, string][]
@@ -36,7 +39,7 @@ export function shapingOf({ features, number_rows, long, long_weight }: BaseOpti
 }
 
 function comparable(key: keyof Shaping, shaping: Shaping): unknown {
-  if (key !== 'features') return shaping[key]
+  if (key !== 'features') return [shaping[key] ?? []].flat().map((name) => columnKey(String(name)))
   return Object.fromEntries(Object.entries(shaping.features).map(([column, settings]) => [columnKey(column), settings]))
 }
 
@@ -50,17 +53,12 @@ function conflictOf(table: Table, prepared: Preparation, options: BaseOptions): 
   }
   if (options.id !== undefined && findColumn(table, options.id)?.name !== prepared.id)
     return `the id column ${quote(prepared.id)}`
-  const unlisted = (name: string): boolean =>
-    !Object.keys(prepared.options.features).some((each) => columnKey(each) === columnKey(name))
+  const listed = Object.keys(prepared.options.features).map((name) => findColumn(table, name))
   const used = new Set(prepared.features.map(({ feature }) => feature.column))
-  const identifiers = Object.entries(options.contact ?? {}).filter(
-    ([field, name]) => !/country|state|city|zip/.test(field) && unlisted(name),
-  )
-  const unwanted = [
+  const feature = [
     ...options.ignore.map((name) => requireColumn(table, name, '--ignore')),
-    ...identifiers.map(([, name]) => findColumn(table, name)),
-  ]
-  const feature = unwanted.find((column) => column && used.has(column.name))
+    ...[...personalColumns(table, options.contact)].filter((column) => !listed.includes(column)),
+  ].find(({ name }) => used.has(name))
   return feature && `${quote(feature.name)} as a feature`
 }
 
