@@ -241,6 +241,11 @@ test('an exclusion list matches on every identifier that it has, however it is s
       ].join('\n'),
     ],
     ['crm.csv', 'Reference,Note\nc-19,x\n', { match: { Reference: 'crm' } }],
+    ['sms.csv', 'Email,Unsubscribed Phone,Since\nuser24@example.com,,01-02-2025\n,6505550025,01-03-2025\n'],
+    ['reach.csv', 'user_id,Reach\n26,\n,+1 650 555 0027\n'],
+    ['extensions.csv', 'phone\n(650) 555-0028 ext. 4\n650-555-0029 x12\n'],
+    ['mixed.txt', 'user30@example.com\n6505550031\n32\n'],
+    ['joined.txt', `33\n${Array.from({ length: 1500 }, (_, i) => 100 + i).join('\n')}\nuser34@example.com\n`],
   ]
   expect(await excludedBy(space, lists)).toEqual([
     [6, 7, 8, 9],
@@ -250,6 +255,11 @@ test('an exclusion list matches on every identifier that it has, however it is s
     [13, 14],
     [15, 16, 17, 18, 20],
     [19],
+    [24, 25],
+    [26, 27],
+    [28, 29],
+    [30, 31, 32],
+    [33, 34],
   ])
 })
 

@@ -52,7 +52,7 @@ export class Screen {
   match({ source, table: list }: ExclusionList, region?: string): Promise<ListMatch> {
     const { base, plan, run } = this
     const { table } = base
-    const ascending = (rows: Int32Array): Int32Array => rowsOf(rowSetOf(table.rows, rows))
+    const ascending = (...lists: Int32Array[]): Int32Array => rowsOf(rowSetOf(table.rows, ...lists))
     return remembered(this.matched, JSON.stringify([source.file, source.match, region]), async () => {
       if (!list.rows) return { table, rows: new Int32Array(), matchedOn: [], unreadable: 0 }
       const found = await matchList(list, base, { match: source.match, contact: plan.contact, region }, run)
@@ -61,7 +61,7 @@ export class Screen {
         // An id may be in several rows, of which only one has the listed address.
         const columns = [{ column: findColumn(table, base.id) as Column, as: AS_ID }]
         const twins = await matchRows([{ table, rows, columns }], { table, columns }, region, run)
-        rows = rowsOf(rowSetOf(table.rows, rows, twins.rows))
+        rows = ascending(rows, twins.rows)
       }
       return { table, rows, matchedOn: matchedColumns(found.pairing), unreadable: found.unreadable }
     })

@@ -19,7 +19,7 @@ export type Value =
   | { form: 'digits'; text: string; unplaced: boolean }
 
 export const BLANK: Value = { form: 'blank' }
-export const INVALID: Value = { form: 'invalid' }
+const INVALID: Value = { form: 'invalid' }
 
 const NOTHING = /^(|null|\\n|n\/a|nan|none|undefined|-)$/i
 const NO_DEVICE = '00000000-0000-0000-0000-000000000000'
@@ -54,16 +54,24 @@ export function isRounded(text: string): boolean {
   return /^\s*\d([.,]\d+)?e\+\d+\s*$/i.test(text)
 }
 
+/** Spreadsheets mark digits as text with `'02134` or `="02134"`, and a column of floats adds `.0`. */
+function undressed(cell: string): string {
+  return cell[0] === "'" || cell[0] === '=' || cell.endsWith('.0')
+    ? cell.replace(/^'|^="(.*)"$|^(\d+)\.0$/, '$1$2')
+    : cell
+}
+
 const FEWEST_PHONE_DIGITS = 6
+const EXTENSION = /(?<=\d{3})[ ,;(]*(ext(ension)?|x|#|转)\D{0,3}\d{1,6}\D?$/i
 
 function phoneReader(readPhone: typeof import('./phones.js').readPhone): Reader {
   return (cell, country) => {
-    // A spreadsheet marks text with an apostrophe, and a column of floats adds `.0`.
-    const text = cell[0] === "'" || cell.endsWith('.0') ? cell.replace(/^'|(?<=^\d+)\.0$/g, '') : cell
+    const text = undressed(cell)
     if (text.lastIndexOf('+') > 1 && isRounded(text)) return INVALID
     const phone = readPhone(text, country)
+    if (phone && !Number(phone.national)) return INVALID
     if (phone) return { form: 'plain', text: `+${phone.code}${phone.national}`, phone }
-    const digits = text.normalize('NFKC').replace(/\D/g, '').replace(/^0+/, '')
+    const digits = text.normalize('NFKC').replace(EXTENSION, '').replace(/\D/g, '').replace(/^0+/, '')
     if (digits.length < FEWEST_PHONE_DIGITS) return INVALID
     return { form: 'digits', text: digits, unplaced: !country && !text.includes('+') }
   }
@@ -73,11 +81,14 @@ const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i
 /** Phones that limit tracking report an id of zeros. */
 const matching =
   (pattern: RegExp): Reader =>
-  (text) =>
-    pattern.test(text) && /[^0-]/.test(text) ? { form: 'plain', text } : INVALID
+  (cell) => {
+    const text = undressed(cell)
+    return pattern.test(text) && /[^0-]/.test(text) ? { form: 'plain', text } : INVALID
+  }
 
 const READERS: Partial<Record<ContactField, Reader>> = {
   email: readEmail,
+  zip: (cell) => ({ form: 'plain', text: undressed(cell) }),
   idfa: matching(UUID),
   gaid: matching(UUID),
   madid: matching(UUID),

@@ -107,10 +107,14 @@ class KeyCollector {
     }
   }
 
+  private hasOtherUse({ name }: Column, as: KeyColumn['as']): boolean {
+    return this.input.columns.some((other) => other.column.name === name && other.as !== as)
+  }
+
   addExact(window: Window, column: Column, space: number): void {
     const { rows, firstRow } = window
     // A reader passes over its rows only once, so a column that is matched in two ways goes by its text.
-    if (this.input.columns.some((other) => other.column.name === column.name && other.as !== space)) {
+    if (this.hasOtherUse(column, space)) {
       const { codes, labels } = window.text(column)
       this.keep(parseIds(Array.from(codes, (code) => labels[code] ?? '')).hashes, rows, firstRow, space)
       return
@@ -129,6 +133,7 @@ class KeyCollector {
     const { codes, labels, offsets } = window.text(column)
     const countries = field === 'phone' ? countriesOf(window, country, region) : []
     const keysOf = keyMaker(field, theirs)
+    const isMixed = this.hasOtherUse(column, field)
     const texts: string[] = []
     const rows = new Growing(Int32Array)
     let row = 0
@@ -151,7 +156,8 @@ class KeyCollector {
             placeOf(table, window.firstRow + window.rows[row]),
           )
         }
-        this.unreadable++
+        // In a column of several kinds, what is not of this kind may well be of another.
+        if (!isMixed || (field === 'email' && labels[codes[i]].includes('@'))) this.unreadable++
       } else if (value.form !== lastForm && value.form !== 'blank') this.forms.add(`${FAMILIES[field]}:${value.form}`)
       if (this.input.among && 'text' in value && value.form !== 'plain')
         this.oddRows.push(window.firstRow + window.rows[row])

@@ -59,7 +59,7 @@ function paired(list: KeyColumn[], base: KeyColumn[]): Pairing {
 }
 
 /** The pairs that `match` names. A column that is no identifier is compared exactly. */
-export function namedPairing(list: Table, base: BaseColumns, { match = {}, contact }: ListOptions): Pairing {
+function namedPairing(list: Table, base: BaseColumns, { match = {}, contact }: ListOptions): Pairing {
   const identifiers = identifierColumns(contactColumns(base.table, contact))
   const own = identifierColumns(contactColumns(list))
   const pairs = Object.entries(match).map(([from, to], i) => {
@@ -81,23 +81,50 @@ export function namedPairing(list: Table, base: BaseColumns, { match = {}, conta
   )
 }
 
-const LOOKS = { email: /\S@\S+\.\S/, phone: /^\s*'?(\+|\(\d|\d+[ -]\d+[ -])[\d ().-]{4,}$/ }
+const EMAIL = /\S@\S+\.\S/
+const PUNCTUATED_PHONE = /^\s*'?(\+|\(\d|\d+[ -]\d+[ -])[\d ().-]{4,}$/
+/** Longer than a date. */
+const LONG_NUMBER = /^\s*'?\+?([ ().-]*\d){9,15}\s*$/
+const PHONE_WORD = /phone|mobile|sms|whatsapp|手机|电话/i
 
-/**
- * Columns whose names say nothing, by what their first values look like. A list of one column may mix anything. In a wider
- * one only a column of addresses counts, since notes hold an address now and then, and dates look like phone numbers.
- */
+/** Among ids of letters and digits, fewer than this share are digits alone by chance. */
+const CHANCE_NUMBERS = 0.05
+
+/** A list of one column may mix anything. Bare digits count as phone numbers only beside values of another kind. */
+function fieldsOfLone(labels: string[]): Identifier[] {
+  const count = (pattern: RegExp): number => labels.filter((label) => pattern.test(label)).length
+  const isMixed = count(/\p{L}/u) > 0 && count(LONG_NUMBER) > (count(EMAIL) ? 0 : CHANCE_NUMBERS * labels.length)
+  const found = { email: count(EMAIL) > 0, phone: count(PUNCTUATED_PHONE) > 0 || isMixed }
+  return (['email', 'phone'] as const).filter((field) => found[field])
+}
+
+/** In a wider list most of a column must be of one kind, since notes hold an address now and then. */
+function fieldsAmongOthers(labels: string[], name: string): Identifier[] {
+  const mostly = (pattern: RegExp): boolean => labels.filter((label) => pattern.test(label)).length > labels.length / 2
+  if (mostly(EMAIL)) return ['email']
+  return mostly(LONG_NUMBER) && (PHONE_WORD.test(name) || mostly(PUNCTUATED_PHONE)) ? ['phone'] : []
+}
+
+/** Rows from all through a list, since one that joins several exports has each kind of value in a stretch of its own. */
+function peekedRows({ rows }: Table): Int32Array {
+  const count = Math.min(rows, PEEKED_ROWS)
+  return range(count).map((i) => Math.round((i * (rows - 1)) / Math.max(count - 1, 1)))
+}
+
+/** Columns whose names are not those of a field, by what their values look like. */
 async function apparentColumns(list: Table, columns: Column[], run: Run): Promise<KeyColumn[]> {
   const readings = columns
-    .filter(({ type, nesting }) => type === 'text' && nesting === 'none')
+    .filter(
+      ({ name, type, nesting }) =>
+        (type === 'text' || (type === 'integer' && PHONE_WORD.test(name))) && nesting === 'none',
+    )
     .map((column) => ({ column, as: 'text' as const }))
   if (!readings.length) return []
-  const { frame } = await gather(list, { rows: range(Math.min(list.rows, PEEKED_ROWS)), readings }, run)
+  const { frame } = await gather(list, { rows: peekedRows(list), readings }, run)
   return readings.flatMap(({ column }) => {
     const labels = (seriesOf(frame, column.name) as TextSeries).labels.filter((label) => label.trim())
-    const count = (as: keyof typeof LOOKS): number => labels.filter((label) => LOOKS[as].test(label)).length
-    if (list.columns.length > 1) return count('email') > labels.length / 2 ? [{ column, as: 'email' as const }] : []
-    return (['email', 'phone'] as const).filter(count).map((as) => ({ column, as }))
+    const fields = list.columns.length > 1 ? fieldsAmongOthers(labels, column.name) : fieldsOfLone(labels)
+    return fields.map((as) => ({ column, as }))
   })
 }
 
@@ -134,10 +161,10 @@ export async function fullPairing(
   const unnamed = free.filter((column) => isNamedAsDigest(column.name) && !mine.some((each) => each.column === column))
   for (const column of lone && (guess || isNamedAsDigest(lone.name)) ? [lone] : unnamed)
     for (const as of IDENTIFIERS) add(column, as)
-  // Beside the user's own address, another is somebody else's: a referrer's, say.
-  const hasEmail = [...named.list, ...mine].some(({ as }) => as === 'email')
-  const unknown = lone ? [lone] : free.filter((column) => !hasEmail && !mine.some((each) => each.column === column))
-  for (const { column, as } of await apparentColumns(list, unknown, run)) add(column, as)
+  // Beside the user's own address or number, another is somebody else's: a referrer's, say.
+  const known = [...named.list, ...mine].map(({ as }) => as)
+  const unknown = lone ? [lone] : free.filter((column) => !mine.some((each) => each.column === column))
+  for (const { column, as } of await apparentColumns(list, unknown, run)) if (!known.includes(as)) add(column, as)
   return paired([...named.list, ...mine], [...named.base, ...theirs])
 }
 
