@@ -8,6 +8,7 @@ import {
   emailOf,
   expectWhole,
   filesUnder,
+  idsIn,
   linesOf,
   phoneOf,
   SHOP,
@@ -222,4 +223,47 @@ test('without --columns, no plain e-mail address or phone number is in any outpu
   ]
   expect(texts.join().includes(digest(phoneOf(space.latest('seed').ids[0])))).toBe(true)
   for (const text of texts) expect(text).not.toMatch(/@example|650 ?555\d{4}\b/i)
+})
+
+test("a control user's address is in no upload of the run, even through a second account in another audience", async () => {
+  const space = await shop(
+    `SELECT * REPLACE ('user' || user_id % 200 || '@example.com' AS email) FROM (${customers()})`,
+  )
+  const audiences = ['user_id <= 200', 'user_id > 200'].map((where, i) => ({
+    name: `a${i}`,
+    seed: 'seed.parquet',
+    where,
+  }))
+  space.write('both.json', JSON.stringify({ base: 'users.parquet', n: '100%', control: '20%', to: 'x', audiences }))
+  await space.expand('--config both.json --method mean')
+  const runs = audiences.map(({ name }) => space.latest(name))
+  const held = runs.flatMap(({ file }) => idsIn(file('control.csv'))).map((id) => digest(emailOf(id % 200)))
+  const uploaded = runs.flatMap(({ file }) => linesOf(file('x/email.csv')))
+  expect(Math.min(held.length, uploaded.length)).toBeGreaterThan(50)
+  expect(uploaded.filter((line) => held.includes(line))).toEqual([])
+})
+
+test('zips and phone numbers are read as spreadsheets and pandas dress them', async () => {
+  const zips = ['02134', '2134.0', "''02134", '="02134"'].map((zip) => `'${zip}'`)
+  const phones = ['6505550100', '6505550100.0', '="6505550100"', '000-000-0000'].map((phone) => `'${phone}'`)
+  const space = await shop(`
+    SELECT * REPLACE ('US' AS country, [${phones}][user_id % 4 + 1] AS phone), [${zips}][user_id % 4 + 1] AS zip FROM (${customers(45)})`)
+  const { file, manifest } = await space.expand(`${SHOP} --n 100% --to meta --include-seed`)
+  const cellsAt = (at) =>
+    new Set(
+      linesOf(file('meta/customers.csv'))
+        .slice(1)
+        .map((line) => line.split(',')[at]),
+    )
+  expect([cellsAt(1), cellsAt(5)]).toEqual([new Set([digest('16505550100'), '']), new Set([digest('02134')])])
+  expect(manifest.platforms.meta.identifiers.phone).toEqual({ usable: 34, blank: 0, invalid: 11 })
+})
+
+test('it warns when an identifier of the last upload has gone', async () => {
+  const space = await shop()
+  await space.expand(`${SHOP} --n 200 --to meta`)
+  await space.parquet('users.parquet', `SELECT * EXCLUDE (email) FROM (${customers()})`)
+  expect((await space.expand(`${SHOP} --n 200 --to meta`)).stderr).toMatch(
+    /200 usable values of email, and this one has none/,
+  )
 })

@@ -1,10 +1,11 @@
 import type { AudiencePlan } from '../config/plan.js'
 import { integersAt, kernels, withArena } from '../kernels/memory.js'
 import type { Ranking } from '../scan/top-n.js'
-import { positionsWhere, range, taken } from '../table/arrays.js'
+import { joined, positionsWhere, range, taken } from '../table/arrays.js'
 import { IdIndex } from '../table/id-index.js'
 import { type Ids, idCount, takeIds } from '../table/ids.js'
 import { parseIds } from '../table/parquet/id-decoder.js'
+import type { Table } from '../table/table.js'
 import type { Selection } from './engine.js'
 
 type Draw = Pick<AudiencePlan, 'control' | 'control_salt'>
@@ -16,7 +17,7 @@ const DEFAULT_SALT = 'lookalike'
  * Whether each id is drawn for the control group: whether xxhash64(its hash XOR the salt's hash), unsigned, is in the
  * lowest `control` of its range. A larger share holds every user of a smaller one.
  */
-export function drawnForControl(ids: Ids, { control = 0, control_salt = DEFAULT_SALT }: Draw): Uint8Array {
+function drawnForControl(ids: Ids, { control = 0, control_salt = DEFAULT_SALT }: Draw): Uint8Array {
   const salt = parseIds([control_salt]).hashes
   const drawn = new Uint8Array(idCount(ids))
   withArena((arena) => {
@@ -43,6 +44,8 @@ export interface Arms {
   /** Those to deliver. */
   members: Arm
   control?: Arm
+  /** The control groups of all the run's audiences, by the table that their rows point into. Rows ascend. */
+  controlRows: Map<Table, Int32Array>
   /** Users passed over because another audience of the run has them in its control group. */
   heldForOthers: number
 }
@@ -63,6 +66,7 @@ export function armsOf(chosen: { plan: AudiencePlan; selection: Selection }[]): 
       ),
     )
   })
+  const controlRows: Arms['controlRows'] = new Map()
   return chosen.map(({ plan, selection }) => {
     let { ranking } = selection
     const size = selection.tierEnds.at(-1) as number
@@ -76,13 +80,18 @@ export function armsOf(chosen: { plan: AudiencePlan; selection: Selection }[]): 
       ranking = takeRanking(ranking, kept)
     }
     const ranks = range(ranking.rows.length + 1).subarray(1)
-    const whole = { selection: { ...selection, ranking }, heldForOthers }
+    const whole = { selection: { ...selection, ranking }, heldForOthers, controlRows }
     if (!plan.control) return { ...whole, members: { ...ranking, ranks } }
     const drawn = drawnForControl(ranking.ids, plan)
     const [members, control] = [0, 1].map((side) => {
       const positions = positionsWhere(drawn.length, (i) => drawn[i] === side)
       return { ...takeRanking(ranking, positions), ranks: taken(ranks, positions) }
     })
+    const all = joined([controlRows.get(selection.table) ?? new Int32Array(), control.rows]).sort()
+    controlRows.set(
+      selection.table,
+      all.filter((row, i) => row !== all[i - 1]),
+    )
     return { ...whole, members, control }
   })
 }

@@ -115,7 +115,7 @@ export const PLATFORMS = {
 
 export type PlatformName = keyof typeof PLATFORMS
 
-export function hasSource(recipe: Recipe, contact: ContactColumns): boolean {
+function hasSource(recipe: Recipe, contact: ContactColumns): boolean {
   return recipe.fields.some((field) => contact[field])
 }
 

@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path'
 import { contactColumns } from '../../contact/columns.js'
 import { InputError, quote } from '../../errors.js'
+import type { Warning } from '../../run.js'
 import { countBelow } from '../../table/arrays.js'
 import { countOf, formatCount } from '../../wording.js'
 import type { Delivery } from '../history.js'
@@ -95,6 +96,19 @@ function identifierCounts(layouts: Layout[], cells: Map<Recipe, Cells>): Platfor
   )
 }
 
+/** With fewer than this many values, an identifier may be absent from the next audience by chance. */
+const FEWEST_VALUES = 30
+
+/** An export that has lost its e-mail column still gives an upload, but one that reaches far fewer people. */
+function lostIdentifiers(name: PlatformName, before: PlatformRecord, now: PlatformRecord): Warning[] {
+  return Object.entries(before.identifiers)
+    .filter(([field, { usable }]) => usable >= FEWEST_VALUES && now.users && !now.identifiers[field]?.usable)
+    .map(([field, { usable }]) => ({
+      code: 'input_changed',
+      message: `The last upload for ${name} had ${formatCount(usable)} usable values of ${field}, and this one has none. Check the export.`,
+    }))
+}
+
 /** Writes a set of files for each tier. Returns their names, and 1 for each user who has a row. */
 function writeTiers(
   delivery: Delivery,
@@ -158,5 +172,6 @@ export function writeUploads(delivery: Delivery, cells: Map<Recipe, Cells>, with
       files,
       removed: past && noted ? writeRemovals(delivery, name, past, noted) : null,
     }
+    if (past) manifest.warnings.push(...lostIdentifiers(name, past.manifest.platforms[name], manifest.platforms[name]))
   }
 }

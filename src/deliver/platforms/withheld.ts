@@ -8,11 +8,11 @@ import { countBelow, taken } from '../../table/arrays.js'
 import type { Table } from '../../table/table.js'
 
 /**
- * 1 for each member who shares an e-mail address, phone number or device with an excluded, seed or control user.
+ * 1 for each member who shares an e-mail address, phone number or device with an excluded user, a seed or any control user.
  * A platform would take such a second account for the same person.
  */
 export async function secondAccounts(
-  { study, plan, selection, members, control, seeds }: Audience,
+  { study, plan, selection, members, controlRows, seeds }: Audience,
   run: Run,
 ): Promise<Uint8Array> {
   const sideOf = (table: Table, rows: Int32Array): Side => {
@@ -21,7 +21,7 @@ export async function secondAccounts(
   }
   const barred = [
     ...(selection.matches ?? []),
-    ...(control ? [{ table: selection.table, rows: control.rows.toSorted() }] : []),
+    ...Array.from(controlRows, ([table, rows]) => ({ table, rows })),
     ...(plan.include_seed ? [] : [{ table: study.gathered.table, rows: seeds.rows.toSorted() }]),
   ]
   const places = sortedPositions(Float64Array.from(members.rows))
