@@ -151,3 +151,15 @@ test('carried columns keep their values in CSV, and their types in Parquet and A
     weights: { x: 0.5 },
   })
 })
+
+test('when the last run was deleted, the guards and the turnover go by the one before, and say so', async () => {
+  const space = await shop()
+  await space.expand(`${SHOP} --n 10`)
+  rmSync((await space.expand(`${SHOP} --n 20`)).folder, { recursive: true })
+  await space.parquet('users.parquet', customers(100))
+  expect(await space.refusal(`${SHOP} --n 10`, 3)).toMatch(/from 400 rows to 100/)
+  await space.parquet('users.parquet', customers())
+  const { manifest, stderr } = await space.expand(`${SHOP} --n 30`)
+  expect(manifest.turnover).toMatchObject({ added: 20, removed: 0 })
+  expect(stderr).toMatch(/was changed or removed, so this run is compared with the older/)
+})

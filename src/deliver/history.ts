@@ -26,12 +26,19 @@ export interface Delivery {
 /** added.csv and removed.csv. */
 export async function writeTurnover({
   audience,
-  home: { previous },
+  home: { previous, isLatestLost, path },
   folder,
   manifest,
   csv,
   run,
 }: Delivery): Promise<void> {
+  if (isLatestLost) {
+    const instead = previous
+      ? `this run is compared with the older ${basename(previous.folder)}`
+      : 'this run is compared with none'
+    const message = `The last run in ${path} was changed or removed, so ${instead}. Replace the whole audience on each platform.`
+    manifest.warnings.push({ code: 'previous_run_changed', message })
+  }
   if (!previous) return
   const name = `audience.${previous.manifest.options.format}`
   if (!isIntact(previous, name)) {

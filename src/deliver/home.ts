@@ -43,8 +43,10 @@ const remove = (path: string): void => rmSync(path, { recursive: true, force: tr
 export class Home {
   readonly path: string
   readonly lock: Lock
-  /** The run that `latest` points to. */
+  /** The run that `latest` points to or, if that one is lost, the newest that is left. */
   readonly previous?: PastRun
+  /** Whether there were runs, and `latest` leads to none. */
+  readonly isLatestLost: boolean
 
   /** Holds the folder until the run ends, and clears what killed runs left in it. */
   static async hold(path: string, run: Run): Promise<Home> {
@@ -84,7 +86,9 @@ export class Home {
       if (prefix === UNLINKED && unpublished !== target) remove(unpublished)
       remove(join(path, name))
     }
-    this.previous = target ? pastRun(target) : undefined
+    const last = target ? pastRun(target) : undefined
+    this.previous = last ?? this.runs()[0]
+    this.isLatestLost = !last && Boolean(target ?? this.previous)
   }
 
   private runFolders(): string[] {
