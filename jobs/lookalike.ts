@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { constants } from 'node:os'
-import yargs from 'yargs'
+import yargs, { type Argv } from 'yargs'
 import { exitCodeOf, InputError, isSystemError, LookalikeError, messageOf } from '../src/errors.js'
 import { VERSION } from '../src/version.js'
 import type { Command } from './command.js'
@@ -34,30 +34,46 @@ function fail(error: unknown): void {
     console.log(JSON.stringify({ exit_code: process.exitCode, error: messageOf(error), audiences: [] }))
 }
 
-const parser = yargs(words)
-  .scriptName('lookalike')
-  .version(VERSION)
-  .parserConfiguration({
-    'camel-case-expansion': false,
-    'dot-notation': false,
-    'parse-numbers': false,
-    'parse-positional-numbers': false,
-  })
-  .locale('en')
-  .strict()
-  .strictCommands()
-  .recommendCommands()
-  .demandCommand(1, 'Name a command')
-  .wrap(Math.min(process.stdout.columns ?? 120, 120))
-  .fail((message, error) => {
-    throw message ? new InputError(`${message.replace(/\.$/, '')}. See lookalike --help.`) : error
-  })
-// With a handler, yargs lays out the help text on every run, which takes as long as a small job's scan.
-for (const { usage, describe, flags } of COMMANDS) parser.command(usage, describe, flags)
+const nameOf = ({ usage }: Command): string => usage.split(' ')[0]
+
+function parserOf(given: string[], name: string): Argv {
+  return yargs(given)
+    .scriptName(name)
+    .version(VERSION)
+    .parserConfiguration({
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+    })
+    .locale('en')
+    .strict()
+    .wrap(Math.min(process.stdout.columns ?? 120, 120))
+    .fail((message, error) => {
+      throw message ? new InputError(`${message.replace(/[^.?]$/, '$&.')} See ${name} --help.`) : error
+    })
+}
+
+async function main(): Promise<number> {
+  const command = COMMANDS.find((each) => nameOf(each) === words[0])
+  if (!command) {
+    const parser = parserOf(words, 'lookalike').strictCommands().recommendCommands().demandCommand(1, 'Name a command')
+    for (const { usage, describe } of COMMANDS) parser.command(usage, describe)
+    parser.parseSync()
+    throw new InputError('The command must come first. See lookalike --help.')
+  }
+  // For any but a default command, yargs lays out the help text on every run, which takes longer than a small scan.
+  const { usage, describe, flags, run } = command
+  const parser = parserOf(words.slice(1), `lookalike ${words[0]}`).command(
+    usage.replace(words[0], '$0'),
+    describe,
+    flags,
+  )
+  return run(parser.parseSync(), stopping.signal)
+}
+
 try {
-  const given = parser.parseSync()
-  const command = COMMANDS.find(({ usage }) => usage.split(' ')[0] === given._[0]) as Command
-  process.exitCode = await command.run(given, stopping.signal)
+  process.exitCode = await main()
 } catch (error) {
   fail(error)
 }

@@ -1,5 +1,5 @@
 import type { AudiencePlan, Plan } from '../config/plan.js'
-import { crowdFitter } from '../crowd/fit.js'
+import { fitCrowds } from '../crowd/fit.js'
 import { carriedColumns } from '../deliver/carried.js'
 import { checkIdentifiers } from '../deliver/platforms/platforms.js'
 import type { Manifest } from '../deliver/records.js'
@@ -69,8 +69,7 @@ export async function chooseAudiences<Each extends Wanted>(
     run,
   )
   const { gathered, profile } = study
-  const fit = await run.timed('fit', () => crowdFitter(plan.method, profile))
-  const fitted = await outcomes.each('fit', opened, async ({ plan: audience, previous, file, lists }, i) => {
+  const resolved = await outcomes.each('fit', opened, async ({ plan: audience, previous, file, lists }, i) => {
     const warnings = previous ? checkChanges(audience, previous, study, lists) : []
     const { table, sample, seeds } = gathered
     const search = {
@@ -81,10 +80,28 @@ export async function chooseAudiences<Each extends Wanted>(
       features: profile.features,
       readings: columns.candidates,
     }
-    const seed = await resolveSeed(file, search, run)
-    const crowd = fit(seed)
+    return {
+      study,
+      seed: await resolveSeed(file, search, run),
+      seedInputs: file.table.inputs,
+      seeds: seeds[i],
+      warnings,
+    }
+  })
+  if (!resolved.length) return []
+  const crowds = await run.timed('fit', () =>
+    fitCrowds(
+      plan.method,
+      profile,
+      resolved.map(({ seed }) => seed),
+      run.pool,
+    ),
+  )
+  const fitted = await outcomes.each('fit', resolved, ({ plan: audience }, i) => {
+    const crowd = crowds[i]
+    if (crowd instanceof Error) throw crowd
     checkLift(audience, crowd)
-    return { study, seed, seedInputs: file.table.inputs, crowd, model: crowd.model, seeds: seeds[i], warnings }
+    return { crowd, model: crowd.model }
   })
   if (!fitted.length) return []
   if (plan.dry_run) {

@@ -1,9 +1,15 @@
+import { InputError } from '../errors.js'
 import type { Warning } from '../run.js'
+import { itemsOf } from '../table/series.js'
+import type { Work } from '../threads/jobs.js'
+import { type Pool, shares } from '../threads/pool.js'
 import { Estimate, type Interval } from './estimate.js'
 import { refittedRanks } from './held-out.js'
 import type { Fitted, Method, Profile, Seed } from './method.js'
 import { METHODS } from './methods.js'
 import type { Model } from './model.js'
+
+type MethodName = keyof typeof METHODS
 
 /** How much like the seed the top of the ranking is, measured on seeds that the fit did not see. */
 export interface Quality {
@@ -72,13 +78,52 @@ function crowdOf({ ranks, ...fitted }: Fitted): Crowd {
 }
 
 /** Does the work that all audiences share, and returns what fits each seed. */
-export function crowdFitter(name: keyof typeof METHODS, profile: Profile): (seed: Seed) => Crowd {
+export function fitterOf(name: MethodName, profile: Profile): (seed: Seed) => Fitted {
   const method: Method<Model | Fitted> = METHODS[name]
   const fit = method(profile)
   return (seed) => {
     const result = fit(seed)
-    if ('model' in result) return crowdOf(result)
+    if ('model' in result) return result
     const ranks = refittedRanks(fit as (seed: Seed) => Model, seed, profile)
-    return crowdOf({ model: result, ranks, ignored: new Map(), ignoredTags: new Map(), warnings: [] })
+    return { model: result, ranks, ignored: new Map(), ignoredTags: new Map(), warnings: [] }
   }
+}
+
+/** A seed that cannot be fitted gives the reason, so that it does not stop the others. */
+export async function fitJob(
+  { method, profile, seeds }: { method: MethodName; profile: Profile; seeds: Seed[] },
+  work: Work,
+): Promise<(Fitted | string)[]> {
+  const fit = fitterOf(method, profile)
+  const results: (Fitted | string)[] = []
+  for (const seed of seeds) {
+    try {
+      results.push(fit(seed))
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      results.push(error.message)
+    }
+    await work.advance(1)
+  }
+  return results
+}
+
+/** Each thread gets its own copy of the sample and repeats the shared work, which pays only for several seeds. */
+const SEEDS_PER_THREAD = 3
+const MOST_ITEMS_TO_COPY = 16e6
+
+/** Fits every seed, on several threads where there are many. */
+export async function fitCrowds(
+  method: MethodName,
+  profile: Profile,
+  seeds: Seed[],
+  pool: Pool,
+): Promise<(Crowd | InputError)[]> {
+  const items = [...profile.sample.values()].reduce((sum, series) => sum + itemsOf(series).length, 0)
+  const threads = items > MOST_ITEMS_TO_COPY ? 1 : Math.min(pool.size, Math.floor(seeds.length / SEEDS_PER_THREAD))
+  const results = await pool.deal(
+    'fit',
+    shares(seeds, threads).map((own) => ({ method, profile, seeds: own })),
+  )
+  return results.flat().map((result) => (typeof result === 'string' ? new InputError(result) : crowdOf(result)))
 }

@@ -1,15 +1,18 @@
-import { SCORE_UNITS } from '../crowd/model.js'
-import { idText } from '../table/ids.js'
+import { type ByteViews, byteViews, copyBytes } from '../table/arrays.js'
+import { type Ids, idText } from '../table/ids.js'
 import { carriedTexts } from './carried.js'
 import { CHUNK_BYTES, NEWLINE } from './chunks.js'
 import type { Sheet, SheetColumn } from './sheet.js'
 
 const [COMMA, POINT, ZERO] = [...',.0'].map((character) => character.charCodeAt(0))
-const bytesAmong = (characters: string): Uint8Array =>
-  Uint8Array.from({ length: 256 }, (_, byte) => Number(characters.includes(String.fromCharCode(byte))))
-/** Bytes that may make a cell need quotes, and those that may make it a formula by coming first. */
-const SPECIAL = bytesAmong('",;\t\r\n')
-const OPENS_FORMULA = bytesAmong("=+-@'")
+/** What may make a cell need quotes, and the bytes that may make it a formula by coming first. */
+const SPECIAL = '",;\t\r\n'
+const OPENS_FORMULA = Uint8Array.from({ length: 256 }, (_, byte) => Number("=+-@'".includes(String.fromCharCode(byte))))
+/** The three digits of each number below 1,000, as the low bytes of a word. */
+const THREE_DIGITS = Int32Array.from(
+  { length: 1000 },
+  (_, n) => 0x303030 + ((n / 100) | 0) + ((((n / 10) | 0) % 10) << 8) + ((n % 10) << 16),
+)
 
 /** Text that a spreadsheet would run. Apostrophes before it count too, so that adding one can be undone. */
 const FORMULA = /^'*\s*(=|[-+@][^(|!]*[(|!])/
@@ -22,11 +25,14 @@ export function withoutGuard(cell: string): string {
 /** Builds the file as bytes: a string for each cell would take five times as long. */
 class Bytes {
   buffer = Buffer.allocUnsafe(2 * CHUNK_BYTES)
+  views = byteViews(this.buffer)
   length = 0
 
+  /** For that many bytes, and then a number and a comma. */
   makeRoom(bytes: number): void {
-    if (this.length + bytes + 32 > this.buffer.length)
-      this.buffer = Buffer.concat([this.buffer], 2 * (this.length + bytes + 32))
+    if (this.length + bytes + 32 <= this.buffer.length) return
+    this.buffer = Buffer.concat([this.buffer], 2 * (this.length + bytes + 32))
+    this.views = byteViews(this.buffer)
   }
 
   text(text: string): void {
@@ -34,27 +40,32 @@ class Bytes {
     this.length += this.buffer.write(text, this.length)
   }
 
-  /** Copies bytes that need no care. False, with nothing written, if some may. */
-  plain(source: Uint8Array, start: number, end: number): boolean {
+  copy(source: ByteViews, start: number, end: number): void {
     this.makeRoom(end - start)
-    const { buffer } = this
-    let at = this.length
-    let special = OPENS_FORMULA[source[start]]
-    for (let i = start; i < end; i++) {
-      special |= SPECIAL[source[i]]
-      buffer[at++] = source[i]
-    }
-    if (!special) this.length = at
-    return !special
+    copyBytes(source, start, end - start, this.views, this.length)
+    this.length += end - start
   }
 
-  digits(value: number, fewest: number): void {
-    this.makeRoom(0)
-    let count = fewest
-    for (let limit = fewest === 1 ? 10 : SCORE_UNITS; value >= limit; limit *= 10) count++
-    for (let at = this.length + count - 1, rest = value; at >= this.length; at--, rest = (rest / 10) | 0)
-      this.buffer[at] = ZERO + (rest % 10)
+  /** `makeRoom` must have left room for it. */
+  integer(value: number): void {
+    let count = 1
+    for (let limit = 10; value >= limit; limit *= 10) count++
+    const { buffer, length } = this
+    for (let at = length + count - 1, rest = value | 0; at >= length; at--) {
+      const tens = (rest / 10) | 0
+      buffer[at] = ZERO + rest - 10 * tens
+      rest = tens
+    }
     this.length += count
+  }
+
+  millionths(value: number): void {
+    const thousandths = (value / 1000) | 0
+    const whole = (thousandths / 1000) | 0
+    this.integer(whole)
+    this.views.words.setUint32(this.length, POINT | (THREE_DIGITS[thousandths - 1000 * whole] << 8), true)
+    this.views.words.setUint32(this.length + 4, THREE_DIGITS[value - 1000 * thousandths], true)
+    this.length += 7
   }
 
   byte(value: number): void {
@@ -88,28 +99,31 @@ export class CsvWriter {
     this.out.text(/^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text)
   }
 
+  private idCells(ids: Ids): (row: number) => void {
+    const { out } = this
+    const { text, offsets } = ids
+    const [views, bytes] = [byteViews(text), Buffer.from(text.buffer, text.byteOffset, text.length)]
+    // Searching all the ids at once is far quicker than looking at each, and nearly always finds nothing.
+    const arePlain = ![...SPECIAL].some((character) => bytes.includes(character))
+    return (row) => {
+      if (arePlain && !OPENS_FORMULA[text[offsets[row]]]) out.copy(views, offsets[row], offsets[row + 1])
+      else this.text(idText(ids, row))
+    }
+  }
+
   /** What writes a row's cell of a column. */
   private cellsOf(column: SheetColumn): (row: number) => void {
     const { out } = this
-    if (column.type === 'id') {
-      const { ids } = column
-      return (row) => out.plain(ids.text, ids.offsets[row], ids.offsets[row + 1]) || this.text(idText(ids, row))
-    }
+    if (column.type === 'id') return this.idCells(column.ids)
     if (column.type === 'carried') {
       const textAt = carriedTexts(column)
       return (row) => {
         const text = textAt(row)
-        if (text === null) out.makeRoom(0)
-        else this.text(text)
+        if (text !== null) this.text(text)
       }
     }
     const { values } = column
-    if (column.type === 'integer') return (row) => out.digits(values[row], 1)
-    return (row) => {
-      out.digits((values[row] / SCORE_UNITS) | 0, 1)
-      out.byte(POINT)
-      out.digits(values[row] % SCORE_UNITS, 6)
-    }
+    return column.type === 'integer' ? (row) => out.integer(values[row]) : (row) => out.millionths(values[row])
   }
 
   private rows(cells: ((row: number) => void)[], from: number, to: number): number {
@@ -117,6 +131,7 @@ export class CsvWriter {
     let row = from
     for (; row < to && out.length < CHUNK_BYTES; row++) {
       for (let i = 0; i < cells.length; i++) {
+        out.makeRoom(0)
         cells[i](row)
         out.byte(i + 1 < cells.length ? COMMA : NEWLINE)
       }

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs'
 import type { BaseOptions } from '../config/plan.js'
-import { crowdFitter } from '../crowd/fit.js'
+import { fitterOf } from '../crowd/fit.js'
 import type { Profile } from '../crowd/method.js'
 import { InputError } from '../errors.js'
 import { candidatesOf } from '../features/candidates.js'
@@ -55,7 +55,7 @@ async function contentsOf(base: Base, options: BaseOptions, run: Run): Promise<C
     .filter(({ kind }) => kind === 'image')
     .map(({ column }) => findColumn(table, column) as Column)
   const additions = [
-    ...NORMED.map((method) => norms(table, crowdFitter(method, profile)(anySeed).model, run)),
+    ...NORMED.map((method) => norms(table, fitterOf(method, profile)(anySeed).model, run)),
     ...pictures.map((column, i) => pictureVectors(table, column, i, run)),
   ]
   const stored = table.stored ?? table

@@ -1,5 +1,6 @@
 import type { Reading } from '../table/collector.js'
 import type { Chunk, Table } from '../table/table.js'
+import { shares } from '../threads/pool.js'
 import { type Slice, slicesOf } from './slices.js'
 
 export interface WantedColumn {
@@ -63,13 +64,7 @@ export function gatherTasks(table: Table, wanted: WantedColumn[], threads: numbe
   return bundled(all, share * BUNDLE_SHARE).flatMap(({ columns, cost }) => {
     const wantedPieces = Math.round(cost / share)
     if (wantedPieces <= 1) return [{ columns, slices: whole, pieces: 1 }]
-    const slices = slicesOf(table, wantedPieces)
-    const pieces = Math.min(wantedPieces, slices.length)
-    const edge = (piece: number): number => Math.round((slices.length * piece) / pieces)
-    return Array.from({ length: pieces }, (_, piece) => ({
-      columns,
-      pieces,
-      slices: slices.slice(edge(piece), edge(piece + 1)),
-    }))
+    const pieces = shares(slicesOf(table, wantedPieces), wantedPieces)
+    return pieces.map((slices) => ({ columns, slices, pieces: pieces.length }))
   })
 }

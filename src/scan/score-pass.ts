@@ -7,11 +7,12 @@ import { joined } from '../table/arrays.js'
 import type { Base } from '../table/open-base.js'
 import { PartReader } from '../table/parquet/part-reader.js'
 import type { Work } from '../threads/jobs.js'
+import { shares } from '../threads/pool.js'
 import { Candidates } from './candidates.js'
 import { Contest, type Entry } from './contest.js'
 import { frameFits, Scorer } from './scorer.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
-import { type Ranking, ranked } from './top-n.js'
+import type { Ranking } from './top-n.js'
 import { scoredWindows } from './windows.js'
 
 interface ScoreInput extends Base {
@@ -105,12 +106,8 @@ export async function scorePass(
     }
     const sharing = { threads, onProgress: run.progress('Scoring the base', table.rows) }
     const found = await run.pool.share('score', input, sharing)
-    return entries.map(({ size }, k) =>
-      ranked(
-        found.flatMap((thread) => thread[k]),
-        size,
-      ),
-    )
+    const audiences = entries.map(({ size }, k) => ({ size, pieces: found.flatMap((thread) => thread[k]) }))
+    return (await run.pool.deal('rank', shares(audiences, threads))).flat()
   }
   const floors = entries.map((entry) => entry.floor)
   const guesses = profile && table.rows > profile.rows.length ? guessFloors(entries, disjoint, profile) : floors

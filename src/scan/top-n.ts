@@ -37,6 +37,10 @@ export function ranked(pieces: Ranking[], size: number): Ranking {
   return takeRanking(whole, new IdIndex(whole.ids).firsts.subarray(0, size))
 }
 
+export async function rankJob(audiences: { pieces: Ranking[]; size: number }[]): Promise<Ranking[]> {
+  return audiences.map(({ pieces, size }) => ranked(pieces, size))
+}
+
 /** Keeps the users who may be among the best `size`, in memory for twice that many. */
 export class TopN {
   /** No lower score can get in. */

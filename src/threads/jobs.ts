@@ -10,7 +10,9 @@ export interface Work {
 export const JOBS = {
   gather: async () => (await import('../scan/gather.js')).gatherJob,
   cells: async () => (await import('../deliver/platforms/cells.js')).cellsJob,
+  fit: async () => (await import('../crowd/fit.js')).fitJob,
   keys: async () => (await import('../contact/keys.js')).keysJob,
+  rank: async () => (await import('../scan/top-n.js')).rankJob,
   sample: async () => (await import('../scan/sample-pass.js')).sampleJob,
   score: async () => (await import('../scan/score-pass.js')).scoreJob,
 }

@@ -16,6 +16,13 @@ export interface Sharing {
   onProgress?: (units: number) => void
 }
 
+/** Cuts a list into `count` runs of about one length. */
+export function shares<Item>(items: Item[], count: number): Item[][] {
+  const runs = Math.max(Math.min(count, items.length), 1)
+  const edge = (run: number): number => Math.ceil((items.length * run) / runs)
+  return Array.from({ length: runs }, (_, run) => items.slice(edge(run), edge(run + 1)))
+}
+
 async function ask(worker: Worker, order: Order): Promise<unknown> {
   worker.postMessage(order)
   const [reply] = (await once(worker, 'message')) as [Reply]
@@ -56,23 +63,40 @@ export class Pool {
   }
 
   /** Runs a job on several threads at once, all with the same input, and returns what each made. */
-  share<Name extends JobName>(job: Name, input: JobInput<Name>, sharing: Sharing): Promise<JobOutput<Name>[]> {
-    const outputs = this.queue.then(() => this.carryOutEverywhere(job, input, sharing))
+  share<Name extends JobName>(
+    job: Name,
+    input: JobInput<Name>,
+    { threads, onProgress }: Sharing,
+  ): Promise<JobOutput<Name>[]> {
+    return this.deal(job, new Array(Math.max(Math.min(threads, this.size), 1)).fill(input), onProgress)
+  }
+
+  /** The same with an input for each thread, of which there are at most `size`. The first is this thread's. */
+  deal<Name extends JobName>(
+    job: Name,
+    inputs: JobInput<Name>[],
+    onProgress?: Sharing['onProgress'],
+  ): Promise<JobOutput<Name>[]> {
+    const outputs = this.queue.then(() => this.carryOutEverywhere(job, inputs, onProgress))
     this.queue = outputs.catch(() => {})
     return outputs as Promise<JobOutput<Name>[]>
   }
 
-  private async carryOutEverywhere(job: JobName, input: unknown, { threads, onProgress }: Sharing): Promise<unknown[]> {
+  private async carryOutEverywhere(
+    job: JobName,
+    inputs: unknown[],
+    onProgress: Sharing['onProgress'],
+  ): Promise<unknown[]> {
     this.signal?.throwIfAborted()
     if (this.crash) throw this.crash
     const counters = new Int32Array(new SharedArrayBuffer(4 * COUNTERS.length))
-    const order = { job, input, counters }
+    const [own, ...others] = inputs.map((input): Order => ({ job, input, counters }))
     const stop = (): void => void Atomics.store(counters, COUNTERS.stopped, 1)
     const report = (): void => onProgress?.(Atomics.load(counters, COUNTERS.unitsDone))
     this.signal?.addEventListener('abort', stop)
     const timer = setInterval(report, PROGRESS_EVERY_MS)
-    const asked = this.start(threads).map((worker) => ask(worker, order))
-    const results = await Promise.allSettled([carryOut(order), ...asked])
+    const asked = this.start(inputs.length).map((worker, i) => ask(worker, others[i]))
+    const results = await Promise.allSettled([carryOut(own), ...asked])
     clearInterval(timer)
     this.signal?.removeEventListener('abort', stop)
     this.signal?.throwIfAborted()

@@ -38,7 +38,7 @@ export async function carryOut({ job, input, counters }: Order): Promise<unknown
     },
   }
   try {
-    return await (await JOBS[job]())(input as never, work)
+    return await ((await JOBS[job]()) as (input: unknown, work: Work) => Promise<unknown>)(input, work)
   } catch (error) {
     Atomics.store(counters, COUNTERS.stopped, 1)
     throw error
