@@ -47,12 +47,14 @@ export async function keysOfList(
     const { codes, labels, offsets } = await textsIn(list, column, run)
     codes.forEach((code, row) => {
       const country = countries && !offsets ? known?.[countries.codes[row]] : undefined
-      const value = read(labels[code] ?? null, country ?? place.region)
-      if (!('text' in value)) return
-      forms.add(`${FAMILIES[as]}:${value.form}`)
-      keysOf(value, (key) => keys.add(key))
-      const digits = value.form === 'plain' ? value.phone?.national : value.form === 'digits' && value.text
-      if (digits) keys.add(digits.slice(-PHONE_ENDS[0]))
+      const cell = read(labels[code] ?? null, country ?? place.region)
+      for (const value of (cell.form === 'invalid' && cell.several) || [cell]) {
+        if (!('text' in value)) continue
+        forms.add(`${FAMILIES[as]}:${value.form}`)
+        keysOf(value, (key) => keys.add(key))
+        const digits = value.form === 'plain' ? value.phone?.national : value.form === 'digits' && value.text
+        if (digits) keys.add(digits.slice(-PHONE_ENDS[0]))
+      }
     })
   }
   keys.delete('')
