@@ -1,9 +1,10 @@
 // Builds dist/: the kernels, the bundled JavaScript and, with --types, the declarations.
 import { execFileSync } from 'node:child_process'
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { buildReport } from './build-report.js'
+import { licencesOf } from './licences.js'
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)))
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
@@ -36,7 +37,8 @@ if (readdirSync('kernels').some((name) => changedAt(`kernels/${name}`) > changed
 const BUNDLED = ['yargs', 'zod', 'yaml', 'hyparquet', 'p-limit']
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'))
 for (const name of readdirSync('dist')) if (name.endsWith('.js')) rmSync(`dist/${name}`)
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { lookalike: 'jobs/lookalike.ts', index: 'src/index.ts', worker: 'src/threads/worker.ts' },
   outdir: 'dist',
   bundle: true,
@@ -49,6 +51,7 @@ await build({
   alias: { yaml: './node_modules/yaml/browser/index.js' },
   logLevel: 'warning',
 })
+writeFileSync('dist/bundled-licences.txt', licencesOf(...Object.values(metafile.outputs)))
 
 await buildReport()
 

@@ -1,0 +1,14 @@
+import { readdirSync, readFileSync } from 'node:fs'
+
+/** The libraries that left code in these outputs of esbuild, under each distinct licence text. */
+export function licencesOf(...outputs) {
+  const used = outputs.flatMap(({ inputs }) => Object.keys(inputs).filter((path) => inputs[path].bytesInOutput))
+  const folders = new Set(used.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []))
+  const namesByText = new Map()
+  for (const folder of [...folders].sort()) {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name))
+    const text = readFileSync(`${folder}/${file}`, 'utf8').trim()
+    namesByText.set(text, [...(namesByText.get(text) ?? []), folder.split('node_modules/').at(-1)])
+  }
+  return [...namesByText].map(([text, names]) => `/*! ${names.join(', ')}\n\n${text}\n*/\n`).join('')
+}
