@@ -44,7 +44,7 @@ export const explain: Command = {
     const { explainRun } = await import('../src/explain/explain.js')
     const [options] = await layersOf(flagOptions(flags, given), process.cwd())
     // An id that begins with a dash has to come after `--`.
-    const ids = [...((given.ids ?? []) as unknown[]), ...(given._ as unknown[]).slice(1)].map(String)
+    const ids = [...((given.ids ?? []) as unknown[]), ...(given._ as unknown[])].map(String)
     const result = await withProgress({ quiet: !process.stderr.isTTY }, (onProgress) =>
       explainRun(String(given['run-dir']), ids, options, { signal, onProgress }),
     )

@@ -22,9 +22,13 @@ test('a prepared base gives the audience of its source, beyond the sample too', 
   const users = `
     SELECT range * 31 AS user_id, (hash(range) % 70)::INTEGER AS age, {'city': 'c' || hash(range, 1) % 40} AS home,
       CASE WHEN range % 7 > 0 THEN MAP {'a': range % 3, 'b': range % 5} END AS likes, [[1]] AS nested
-    FROM range(110000)`
-  for (const key of [0, 1])
-    await space.parquet(`lake/shard=${key}/part.parquet`, `FROM (${users}) WHERE user_id % 2 = ${key}`)
+    FROM range(300000)`
+  // The middle file has its columns in another order, so that DuckDB reads the files out of turn.
+  for (const [key, columns] of ['*', 'age, * EXCLUDE age', '*'].entries())
+    await space.parquet(
+      `lake/shard=${key}/part.parquet`,
+      `SELECT ${columns} FROM (${users}) WHERE user_id % 3 = ${key}`,
+    )
   await space.parquet('seed.parquet', `SELECT user_id FROM (${users}) WHERE age < 9 AND user_id % 20 < 2`)
   await prepare(space, '--base lake --out base')
   for (const method of ['mean', 'learned']) {

@@ -7,7 +7,6 @@ import { candidatesOf } from '../features/candidates.js'
 import { encodeFrame } from '../features/encode.js'
 import { inferFeatures } from '../features/infer.js'
 import { type Hooks, type Run, type Warning, withRun } from '../run.js'
-import { gather } from '../scan/gather.js'
 import { samplePass } from '../scan/sample-pass.js'
 import { range } from '../table/arrays.js'
 import { assembleTable } from '../table/assemble.js'
@@ -69,7 +68,6 @@ async function contentsOf(base: Base, options: BaseOptions, run: Run): Promise<C
     contact: options.contact,
     features: features.map((feature) => ({ feature, as: readingOf.get(feature.column) ?? 'text' })),
     ignored: [...ignored],
-    sample_rows: sample.rows.length,
     columns: columns.length,
     norms: Object.fromEntries(NORMED.map((method, i) => [method, columns.length + i])),
     pictures: pictures.map(({ name }, i) => [name, columns.length + NORMED.length + i]),
@@ -77,14 +75,14 @@ async function contentsOf(base: Base, options: BaseOptions, run: Run): Promise<C
   return { table: stored, columns, additions, sample: sample.rows, preparation, profile }
 }
 
-/** The copy must have every row, and begin with the sample, id for id. */
+/** The copy must have every row, and the same sample, id for id. */
 async function checkCopy(
   path: string,
   { table, preparation, profile }: Contents & { profile: Profile },
   run: Run,
 ): Promise<void> {
   const copy = assembleTable(path, [{ file: inputFile(path) }], [])
-  const { ids } = await gather(copy, { rows: range(preparation.sample_rows), id: preparation.id }, run)
+  const { ids } = (await samplePass({ table: copy, id: preparation.id }, [], [], run)).sample
   if (copy.rows !== table.rows || Buffer.compare(ids.text, profile.ids.text) !== 0) {
     throw new InputError(
       `${table.name} cannot be prepared: its ids or rows change in copying. Give its files one type of id.`,

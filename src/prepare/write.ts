@@ -14,7 +14,7 @@ export interface Contents {
   table: Table
   columns: Column[]
   additions: Addition[]
-  /** The rows to put first, in this order. */
+  /** The rows to keep together, in this order. */
   sample: Int32Array
   preparation: Preparation
 }
@@ -27,7 +27,7 @@ function groupRows(table: Table): number {
   return Math.min(Math.max(Math.round(GROUP_VALUES / valuesPerRow), GROUP_ROWS.fewest), GROUP_ROWS.most)
 }
 
-/** Writes a prepared base: uncompressed, since unpacking is a scan's largest cost, and with the sample first. */
+/** Writes a prepared base: uncompressed, since unpacking is a scan's largest cost, and with the sample together. */
 export function writePrepared(
   { table, columns, additions, sample, preparation }: Contents,
   path: string,
@@ -43,15 +43,18 @@ export function writePrepared(
     }
     await createAddition({ name: 'lookalike_sample', type: 'INTEGER', fill }, db)
     const kept = [...columns, ...additions].map(({ name }) => `users.${sqlName(name)}`)
-    const users = `(FROM ${[await rowsSql(table, columns, db), ...additions.map(({ name }) => name)].join(' POSITIONAL JOIN ')}) users`
-    const first = `SELECT ${kept} FROM ${users} JOIN lookalike_sample sample ON users.${ROW} = sample.lookalike_sample ORDER BY sample.rowid`
+    const sides = additions.map(({ name }, i) => `(SELECT ${name}, rowid AS lookalike_row_${i} FROM ${name})`)
+    const aligned = additions.map((_, i) => `lookalike_row_${i} = ${ROW}`).join(' AND ')
+    const joined = [await rowsSql(table, columns, db, true), ...sides].join(' POSITIONAL JOIN ')
+    const users = `(FROM ${joined} WHERE CASE WHEN ${aligned} THEN true ELSE error('the norms are out of step with the rows') END) users`
+    run.progress('Writing the prepared base', 0)
+    const sampled = `SELECT ${kept} FROM ${users} JOIN lookalike_sample sample ON users.${ROW} = sample.lookalike_sample ORDER BY sample.rowid`
     const rest = `SELECT ${kept} FROM ${users} WHERE users.${ROW} NOT IN (FROM lookalike_sample)`
     const rows = groupRows(table)
     const layout = `COMPRESSION uncompressed, ROW_GROUP_SIZE ${rows}, DICTIONARY_SIZE_LIMIT ${rows >> 1}, WRITE_BLOOM_FILTER false, USE_TMP_FILE false`
     const note = `KV_METADATA {${sqlText(PREPARED_KEY)}: ${sqlText(JSON.stringify(preparation))}}`
-    run.progress('Writing the prepared base', 0)
     await db
-      .run(`COPY ((${first}) UNION ALL (${rest})) TO ${sqlText(path)} (FORMAT parquet, ${layout}, ${note})`)
+      .run(`COPY ((${sampled}) UNION ALL (${rest})) TO ${sqlText(path)} (FORMAT parquet, ${layout}, ${note})`)
       .catch((error) => {
         throw new LookalikeError(`${path} cannot be written: ${messageOf(error).split('\n')[0]}`)
       })

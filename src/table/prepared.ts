@@ -25,8 +25,6 @@ export interface Preparation {
   /** The profile: each feature, with how to read its column, and the reason for each other column. */
   features: (Pick<Candidate, 'as'> & { feature: Feature })[]
   ignored: [string, string][]
-  /** The file begins with the sample, in the order of its id hashes. */
-  sample_rows: number
   /** How many columns are the source's. Ours follow them. */
   columns: number
   /** The position of the column that has 1 / norm under each method, and of each picture column's vectors. */

@@ -51,8 +51,8 @@ async function selectOf(
   return `SELECT ${[...selected, `${row} AS ${ROW}`].join(', ')} FROM ${reader(files)}`
 }
 
-/** A subquery with these columns of a table that has rows, and ROW. */
-export async function rowsSql(table: Table, columns: Column[], db: DuckDBConnection): Promise<string> {
+/** A subquery with these columns of a table that has rows, and ROW. Files of several schemas are read out of turn, unless `inOrder`. */
+export async function rowsSql(table: Table, columns: Column[], db: DuckDBConnection, inOrder = false): Promise<string> {
   const bySchema = new Map<string, { stored: Column[]; files: Part[] }>()
   for (const part of table.parts.filter(({ firstFileRow }) => firstFileRow === 0)) {
     const stored = readFooter(part.file).columns
@@ -62,5 +62,5 @@ export async function rowsSql(table: Table, columns: Column[], db: DuckDBConnect
   }
   const selects: string[] = []
   for (const { stored, files } of bySchema.values()) selects.push(await selectOf(table, columns, files, stored, db))
-  return `(${selects.join(' UNION ALL ')})`
+  return `(${selects.join(' UNION ALL ')}${inOrder && selects.length > 1 ? ` ORDER BY ${ROW}` : ''})`
 }

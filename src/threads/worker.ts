@@ -1,5 +1,6 @@
 import { parentPort } from 'node:worker_threads'
 import { isSystemError, LookalikeError } from '../errors.js'
+import { JOBS } from './jobs.js'
 import { carryOut, type Order, Stopped } from './work.js'
 
 /** An error loses its class between threads, so what matters of it travels beside it. */
@@ -26,3 +27,6 @@ parentPort?.on('message', async (order: Order) => {
     reply(error instanceof Stopped ? { stopped: true } : { error: error as Error, exitCode })
   }
 })
+
+// Every run that starts a worker comes to these, and the main thread is busy with the seeds meanwhile.
+await Promise.all([JOBS.sample(), JOBS.gather(), JOBS.score()])
