@@ -14,6 +14,8 @@ class Interner {
   slotCount: u32
 }
 
+/** A table of fewer strings stays in the processor's cache. */
+const SMALL_TABLE: u32 = 16384
 const SPARE_BYTES: u32 = 64
 const MIXER: u64 = ((<u64>0x9e3779b9) << 32) | 0x7f4a7c15
 
@@ -100,12 +102,11 @@ function add(table: Interner, slot: usize, hash: u32, at: usize, length: u32): u
   store<u32>(table.offsets + (number << 2), used + length, 4)
   store<u32>(slot, hash)
   store<u32>(slot, number + 1, 4)
-  if (table.count << (table.count < 16384 ? 2 : 1) > table.slotCount) widen(table)
+  if (table.count << (table.count < SMALL_TABLE ? 2 : 1) > table.slotCount) widen(table)
   return number
 }
 
-function numberOf(table: Interner, at: usize, length: u32): u32 {
-  const hash = quickHash(at, length)
+function numberOf(table: Interner, at: usize, length: u32, hash: u32): u32 {
   const mask = table.slotCount - 1
   let slot = table.slots + ((hash & mask) << 3)
   for (let probe = hash; load<u32>(slot, 4); slot = table.slots + ((++probe & mask) << 3)) {
@@ -118,15 +119,46 @@ function numberOf(table: Interner, at: usize, length: u32): u32 {
   return add(table, slot, hash, at, length)
 }
 
+const BLOCK: u32 = 128
+const hashes = memory.data(BLOCK << 2)
+const touched = memory.data(BLOCK << 2)
+
+/**
+ * Reads what the block's look-ups will need, one step at a time. These loads have no branch between them, so the
+ * processor waits for many at once. WebAssembly has no instruction to prefetch.
+ */
+function warm(table: Interner, count: u32): void {
+  const end = count << 2
+  const mask = table.slotCount - 1
+  for (let i: u32 = 0; i < end; i += 4)
+    store<u32>(touched + i, load<u32>(table.slots + ((load<u32>(hashes + i) & mask) << 3), 4))
+  for (let i: u32 = 0; i < end; i += 4)
+    store<u32>(touched + i, load<u32>(table.offsets + (load<u32>(touched + i) << 2)))
+  for (let i: u32 = 0; i < end; i += 4) store<u32>(touched + i, load<u8>(table.bytes + load<u32>(touched + i) - 1))
+}
+
 /** Writes each entry's number, or -1 for a missing one. Returns how many distinct strings are now known. */
 export function intern(state: usize, entries: usize, width: u32, indices: usize, count: u32, out: usize): u32 {
   const table = changetype<Interner>(state)
-  for (let i: u32 = 0; i < count; i++) {
-    let number = indexAt(indices, i)
-    if (number >= 0) {
-      number = numberOf(table, entryStart(entries, width, number), entryLength(entries, width, number))
+  for (let first: u32 = 0; first < count; first += BLOCK) {
+    const size = min(count - first, BLOCK)
+    for (let i: u32 = 0; i < size; i++) {
+      const index = indexAt(indices, first + i)
+      if (index >= 0)
+        store<u32>(hashes + (i << 2), quickHash(entryStart(entries, width, index), entryLength(entries, width, index)))
     }
-    store<i32>(out + (i << 2), number)
+    if (table.count >= SMALL_TABLE) warm(table, size)
+    for (let i: u32 = 0; i < size; i++) {
+      let number = indexAt(indices, first + i)
+      if (number >= 0)
+        number = numberOf(
+          table,
+          entryStart(entries, width, number),
+          entryLength(entries, width, number),
+          load<u32>(hashes + (i << 2)),
+        )
+      store<i32>(out + ((first + i) << 2), number)
+    }
   }
   return table.count
 }
