@@ -60,6 +60,7 @@ const LEAST_SHARE_OF_ROWS = 0.8
 const LEAST_SHARE_OF_VALUES = 0.1
 /** …unless so few had one that it may be chance. */
 const FEWEST_VALUES = 30
+const LISTED_CHANGES = 5
 
 function shrinkage(what: string, before: number, now: number): string[] {
   return now < before * LEAST_SHARE_OF_ROWS
@@ -78,9 +79,10 @@ function lostColumns(
     if (column === engine.id || reason === ON_REQUEST) return []
     // Not every method can use every kind of column.
     if (reason !== undefined && options.method !== plan.method) return []
-    if (reason !== undefined) return [`the column ${quote(name)} is no longer of use (${reason})`]
     const [before, now] = [filled[name], filledNow[column]]
-    const emptied = now < before * LEAST_SHARE_OF_VALUES && (!now || before * profile.rows.length >= FEWEST_VALUES)
+    const wasRare = before * profile.rows.length < FEWEST_VALUES && before < LEAST_SHARE_OF_VALUES
+    if (reason !== undefined) return wasRare ? [] : [`the column ${quote(name)} is no longer of use (${reason})`]
+    const emptied = now < before * LEAST_SHARE_OF_VALUES && (!now || !wasRare)
     return emptied ? [`the column ${quote(name)} has emptied`] : []
   })
 }
@@ -109,9 +111,10 @@ export function checkChanges(plan: AudiencePlan, previous: Manifest, study: Stud
       )
   }
   if (changes.length && !plan.accept_changes) {
+    const more = changes.length > LISTED_CHANGES ? `; and ${changes.length - LISTED_CHANGES} more such changes` : ''
     throw refusal(
       plan,
-      `since the last run, ${changes.join('; ')}. Check the export. If the change is meant, run once with --accept-changes.`,
+      `since the last run, ${changes.slice(0, LISTED_CHANGES).join('; ')}${more}. Check the export. If the change is meant, run once with --accept-changes.`,
     )
   }
   return [...changes, ...expected].map((change) => ({
