@@ -4,6 +4,7 @@
 // A file of cases exports a list of { name, target?, setUp }. setUp makes what the case needs, and returns:
 //   sides      { label: [program, ...arguments] }, run as whole processes, in turn
 //   peer       the label of the side that the others are compared with, if any
+//   beside     the labels of sides that are shown for comparison, and need not meet the target
 //   selfTimed  true where each side prints the seconds that count as its last line
 //   rounds     fewer than usual, for a slow case
 //   check      gets each side's last output, throws if the sides disagree, and may return a note
@@ -36,7 +37,7 @@ function timeOnce(label, command, selfTimed) {
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1]
 
 async function measure({ name, target, setUp }) {
-  const { sides, peer, selfTimed, check, rounds = Number(values.rounds) } = await setUp()
+  const { sides, peer, beside = [], selfTimed, check, rounds = Number(values.rounds) } = await setUp()
   const runs = Object.fromEntries(Object.keys(sides).map((label) => [label, []]))
   // The first round only fills the page cache.
   for (let round = 0; round <= rounds; round++) {
@@ -46,10 +47,10 @@ async function measure({ name, target, setUp }) {
   const secondsOf = (label) => median(runs[label].slice(1).map((each) => each.seconds))
   for (const label of Object.keys(sides)) {
     const ratio = peer && label !== peer ? secondsOf(peer) / secondsOf(label) : undefined
-    const verdict = ratio && target ? `${target}${ratio < target ? ', missed' : ''}` : ''
+    const verdict = ratio && target && !beside.includes(label) ? `${target}${ratio < target ? ', missed' : ''}` : ''
     const peak = Math.max(...runs[label].map((each) => each.megabytes))
     console.log(
-      `| ${[name, label, secondsOf(label).toFixed(2), peak.toFixed(0), ratio?.toFixed(2) ?? '', verdict].join(' | ')} |`,
+      `| ${[name, label, secondsOf(label).toPrecision(3), peak.toFixed(0), ratio?.toFixed(2) ?? '', verdict].join(' | ')} |`,
     )
   }
   if (note) console.log(`| ${name} | ${note} | | | | |`)

@@ -1,6 +1,8 @@
 /** Input past these is refused at once. docs/inputs.md states them for users. */
 export const LIMITS = {
   rows: 2 ** 31 - 1,
+  /** In a seed or an audience. They are sorted in the kernels' memory, where a block holds at most 1 GB. */
+  users: 30_000_000,
   columns: 5_000,
   nestingDepth: 32,
   footerBytes: 256 << 20,

@@ -21,6 +21,7 @@ function queries(name, way, others = {}) {
       peer,
       selfTimed: true,
       rounds: 3,
+      beside: ['recomputed norms', 'numpy, stored norms, all cores'],
       sides: {
         ...Object.fromEntries(ours),
         [peer]: ['env', 'OPENBLAS_NUM_THREADS=1', 'OMP_NUM_THREADS=1', ...numpy],

@@ -4,6 +4,7 @@ import { InputError, quote } from '../errors.js'
 import { encodeFrame } from '../features/encode.js'
 import { settled } from '../features/settle.js'
 import { tallyOf } from '../features/tally.js'
+import { LIMITS } from '../limits.js'
 import type { Run } from '../run.js'
 import { gather } from '../scan/gather.js'
 import { distinctNames } from '../table/assemble.js'
@@ -15,6 +16,7 @@ import { openTable } from '../table/open.js'
 import type { Base } from '../table/open-base.js'
 import { type NumberSeries, seriesOf } from '../table/series.js'
 import { type Column, findColumn, placeOf, requireColumn, type Table } from '../table/table.js'
+import { countOf } from '../wording.js'
 import type { Engine } from './engine.js'
 
 /** A seed file, before the base has been read. */
@@ -113,6 +115,10 @@ export async function openSeed(
   const stored = await openTable(seed.file, { option: '--seed', encoding: options.encoding, listHeaders }, run)
   if (!stored.rows) throw new InputError(`The seed ${stored.name} has no rows. Check the export.`)
   const table = await inBaseShape(stored, base, options, run)
+  if (table.rows > LIMITS.users)
+    throw new InputError(
+      `The seed ${table.name} has over ${countOf(LIMITS.users, 'row')}, the limit. Give a sample of it.`,
+    )
   const weights = seed_weight ? await readWeights(table, seed_weight, run) : undefined
   const column = match ? undefined : idColumnOf(table, base)
   const ids = column ? (await gather(table, { id: column.name }, run)).ids : joinIds([])

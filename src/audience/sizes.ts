@@ -1,6 +1,7 @@
 import type { AudiencePlan } from '../config/plan.js'
 import { SCORE_UNITS } from '../crowd/model.js'
 import { InputError, quote } from '../errors.js'
+import { LIMITS } from '../limits.js'
 import { countOf } from '../wording.js'
 import { holdsOthersBack } from './control.js'
 
@@ -12,6 +13,11 @@ export function tierEnds({ name, n }: AudiencePlan, eligible: number): number[] 
   if (ends.some((end, i) => end <= (ends[i - 1] ?? 0))) {
     throw new InputError(
       `--n comes to ${ends.join(', ')} of ${countOf(eligible, 'eligible user')} for ${quote(name)}. Each size must be above 0, and above the one before.`,
+    )
+  }
+  if (Math.min(ends[ends.length - 1], eligible) > LIMITS.users) {
+    throw new InputError(
+      `--n comes to over ${countOf(LIMITS.users, 'user')} for ${quote(name)}, the limit. Lower it, or split the audience with --where.`,
     )
   }
   return ends

@@ -1,4 +1,5 @@
 import { integersAt, kernels, Region } from '../kernels/memory.js'
+import { countBelow } from '../table/arrays.js'
 import type { Series, TextSeries } from '../table/series.js'
 
 /** `work`, done once for each series. The sample's series serve every audience of a run. */
@@ -23,14 +24,9 @@ export const listLengths = perSeries((series: Series): Float64Array => {
 })
 
 /** A label's code in an encoded series, whose labels are sorted, or -1. */
-export function codeOf({ labels }: TextSeries, label: string): number {
-  let low = 0
-  for (let high = labels.length; low < high; ) {
-    const middle = (low + high) >>> 1
-    if (labels[middle] < label) low = middle + 1
-    else high = middle
-  }
-  return labels[low] === label ? low : -1
+export function codeOf({ labels }: Pick<TextSeries, 'labels'>, label: string): number {
+  const code = countBelow(labels, label)
+  return labels[code] === label ? code : -1
 }
 
 const scratch = { values: new Region(), edges: new Region() }

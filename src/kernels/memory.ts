@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { workerData } from 'node:worker_threads'
 import type { instantiate } from '#kernels'
+import { LookalikeError } from '../errors.js'
 
 /** Compiled once, and handed to the workers. @internal */
 export const kernelModule: WebAssembly.Module =
@@ -53,6 +54,17 @@ export function numbersAt(at: Address, count: number): Float64Array {
 /** Kernels may read and write this far past the end of what they are given. */
 const SPARE_BYTES = 128
 
+/** The allocator traps when asked for a block of over 1 GB, or for more than 2 GB in all. */
+function resized(at: Address, bytes: number): Address {
+  try {
+    return kernels.resize(at, Math.min(bytes, 2 ** 31 - 1))
+  } catch {
+    throw new LookalikeError(
+      'A thread ran out of working memory, of which it has 2 GB. Lower --n, or run fewer audiences or columns at once.',
+    )
+  }
+}
+
 /** A block of the kernels' memory that grows on demand. */
 export class Region {
   at: Address = 0
@@ -61,8 +73,9 @@ export class Region {
   /** Makes room for `bytes`, keeping the contents, and returns the address. */
   reserve(bytes: number): Address {
     if (bytes > this.bytes) {
-      this.bytes = Math.max(bytes, this.bytes + (this.bytes >> 1))
-      this.at = kernels.resize(this.at, this.bytes + SPARE_BYTES)
+      const room = Math.max(bytes, this.bytes + (this.bytes >> 1))
+      this.at = resized(this.at, room + SPARE_BYTES)
+      this.bytes = room
     }
     return this.at
   }

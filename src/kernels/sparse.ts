@@ -7,7 +7,7 @@ export interface Dense {
   lanes: number
 }
 
-export const LANE_STEP = 8
+const LANE_STEP = 8
 
 /** Zeros, with room for at least this many lanes. */
 export function dense(rows: number, fewestLanes: number): Dense {

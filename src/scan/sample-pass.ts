@@ -17,7 +17,7 @@ import { withRepeatsInOrder } from './repeated-rows.js'
 import { checkSampleSize } from './sample-size.js'
 import { type Slice, slicesOf, threadsFor } from './slices.js'
 
-export const SAMPLE_ROWS = 100_000
+const SAMPLE_ROWS = 100_000
 
 /** The high half of the greatest hash that may be in the sample. It lets in six standard deviations too many. */
 export function sampleCeiling(baseRows: number): number {

@@ -14,7 +14,7 @@ export interface Bars {
   excluded: Ids[]
 }
 
-export function standingColumn(place: number): string {
+function standingColumn(place: number): string {
   return `_lk_standing${place}`
 }
 

@@ -150,7 +150,7 @@ export function positionsWhere(count: number, passes: (position: number) => bool
 }
 
 /** How many of the ascending `values` are below `value`. */
-export function countBelow(values: ArrayLike<number>, value: number): number {
+export function countBelow<Value extends number | string>(values: ArrayLike<Value>, value: Value): number {
   let low = 0
   for (let high = values.length; low < high; ) {
     const middle = (low + high) >>> 1

@@ -21,7 +21,7 @@ export function hasId(ids: Ids, i: number): boolean {
   return ids.offsets[i + 1] > ids.offsets[i]
 }
 
-export function idBytes(ids: Ids, i: number): Buffer {
+function idBytes(ids: Ids, i: number): Buffer {
   return Buffer.from(ids.text.buffer, ids.text.byteOffset + ids.offsets[i], ids.offsets[i + 1] - ids.offsets[i])
 }
 

@@ -6,7 +6,7 @@ const USUAL_SHARE = 0.2
 const USUAL_ROWS = 10
 
 /** The share of rows whose id an earlier row has. `sample` is in hash order, so repeats are adjacent. */
-export function repeatedShare(sample: Ids): number {
+function repeatedShare(sample: Ids): number {
   let repeats = 0
   for (let i = 1; i < idCount(sample); i++) if (sameId(sample, i, sample, i - 1)) repeats++
   return repeats / (idCount(sample) || 1)

@@ -4,7 +4,7 @@ import { Encoder } from '@toondepauw/node-zstd'
 import * as arrow from 'apache-arrow'
 import { expect, test } from 'vitest'
 import { LIMITS } from '../../src/limits.js'
-import { EXECUTABLE, execute } from '../support/workspace.js'
+import { EXECUTABLE, execute, workspace } from '../support/workspace.js'
 import { customers } from './customers.js'
 import { xlsxOf } from './xlsx.js'
 
@@ -110,4 +110,13 @@ test('a Parquet list of too many items is refused', async () => {
   const space = await customers()
   await space.parquet('lists.parquet', `SELECT 1000 AS user_id, list_resize([1], ${LIMITS.listItems + 1}, 2) AS tags`)
   expect(await space.refusal('--base lists.parquet')).toMatch(/"tags", has a list of over 1,048,576 items/)
+})
+
+test('a seed or an audience of too many users is refused', async () => {
+  const space = workspace()
+  await space.parquet('many.parquet', `SELECT range % 7 = 0 AS member FROM range(${LIMITS.users + 2})`)
+  space.write('seed.csv', 'row_number\n1\n')
+  const job = '--base many.parquet --number-rows --method mean'
+  expect(await space.refusal(`${job} --seed many.parquet --n 9`)).toMatch(/seed .* has over 30,000,000 rows, the limit/)
+  expect(await space.refusal(`${job} --seed seed.csv --n 100%`)).toMatch(/over 30,000,000 users .* the limit/)
 })

@@ -1,3 +1,4 @@
+import { codeOf } from '../../crowd/tally.js'
 import { integersAt, withArena } from '../../kernels/memory.js'
 import { binner } from '../../scan/cells.js'
 import type { NumberSeries, TextSeries } from '../../table/series.js'
@@ -44,14 +45,7 @@ export class LabelTally {
 
   /** A label's place among the sorted labels, or -1. */
   codeOf(label: string): number {
-    const { labels } = this
-    let low = 0
-    for (let high = labels.length; low < high; ) {
-      const middle = (low + high) >>> 1
-      if (labels[middle] < label) low = middle + 1
-      else high = middle
-    }
-    return labels[low] === label ? low : -1
+    return codeOf({ labels: this.labels }, label)
   }
 
   usersWith(label: string): number {
