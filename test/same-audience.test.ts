@@ -40,6 +40,22 @@ describe.each(['mean', 'learned'])('under %s', (method) => {
   })
 })
 
+test('an audience that a worker fits among many is the one that it would be alone', async () => {
+  const space = workspace()
+  await space.parquet('users.parquet', `${USERS} LIMIT 5000`)
+  const names = ['a', 'b', 'c', 'd', 'e', 'f']
+  for (const [i, name] of names.entries())
+    await space.parquet(
+      `${name}.parquet`,
+      `SELECT user_id FROM (${USERS} LIMIT 5000) WHERE age // 10 = ${i + 2} AND spend > 800`,
+    )
+  await space.expand(
+    `--base users.parquet --n 300 --threads 2 ${names.map((name) => `--seed ${name}.parquet`).join(' ')}`,
+  )
+  const alone = await space.expand('--base users.parquet --n 300 --seed f.parquet --out alone')
+  expect([space.latest('f').csv, space.latest('f').manifest.quality]).toEqual([alone.csv, alone.manifest.quality])
+})
+
 test('among tied scores, the cut does not depend on the order of the rows', async () => {
   const space = workspace()
   const users = "SELECT range AS user_id, 'plan ' || range % 2 AS plan FROM range(150000)"

@@ -35,6 +35,7 @@ const CASES = {
     () => `user_id,${many(LIMITS.columns, (i) => `c${i}`)}\n${many(LIMITS.columns + 1, () => 1)}\n`,
     /over 5,000 columns/,
   ],
+  'last-line.csv': [() => `user_id,a\n1,2\n2,3\n3,${'x'.repeat(5 * LIMITS.lineBytes)}\n`, /a line of over 4 MB/],
   'columns.jsonl': [() => `{${many(LIMITS.columns + 1, (i) => `"c${i}": "a"`)}}\n`, /over 5,000 columns/],
   'names.csv --long name,value': [
     () => `user_id,name,value\n${many(LIMITS.columns + 1, (i) => `1000,n${i},1\n`).join('')}`,

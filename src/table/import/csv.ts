@@ -28,6 +28,16 @@ function firstLines({ path, name }: Source, bytes = HEAD_BYTES): string {
   return lines
 }
 
+/** DuckDB drops a line that is longer than its buffer without a word. Such a line covers one of these stretches whole. */
+function checkLineLengths({ path, name }: Source): void {
+  const { size } = statSync(path)
+  const hasBreak = (bytes: Buffer): boolean => bytes.includes('\n') || bytes.includes('\r')
+  for (let from = 0; from + LIMITS.lineBytes <= size; from += LIMITS.lineBytes) {
+    if (![TAIL_BYTES, LIMITS.lineBytes].some((bytes) => hasBreak(headOf(path, bytes, from))))
+      throw new InputError(lineTooLong(name))
+  }
+}
+
 /** A list without a header has ids first, unless those are e-mail addresses. A lone column is left for its reader to judge. */
 function namesOf({ hasHeader, names, rows }: Layout, { name }: Source, { headers }: Importing): string[] {
   checkColumnCount(names.length, name)
@@ -82,6 +92,7 @@ function explained(message: string, name: string, linesAbove: number, columns: n
 
 /** Converts delimited UTF-8 text. A blank file gives no Parquet file. */
 export async function importCsv(source: Source, importing: Importing): Promise<string[]> {
+  checkLineLengths(source)
   const head = firstLines(source)
   const layout = layoutOf(head, importing.headers, importing.isList)
   if (!layout) return []
