@@ -1,5 +1,6 @@
 // Shapes of job that the scan was not tuned to, by the default method. There is no peer: compare the time per value.
 import { join } from 'node:path'
+import { sparkVariables } from '../../test/spark/install.js'
 import { cached, lookalike, outOf, python, run, table } from '../kit.js'
 
 const TEN_MILLION = '--rows 10000000'
@@ -7,6 +8,35 @@ const TEN_MILLION = '--rows 10000000'
 async function reshaped(shape, flags = TEN_MILLION) {
   const source = await table(flags)
   return cached(`shape-${shape}`, (folder) => run(python('reshape.py', shape, source, folder)))
+}
+
+async function writtenBySpark() {
+  const source = join(await table(TEN_MILLION), 'users.parquet')
+  const folder = await cached('shape-spark', (into) => {
+    const variables = sparkVariables()
+    const script = `INSERT OVERWRITE DIRECTORY '${into}/users' USING parquet SELECT * FROM parquet.\`${source}\``
+    const options = [
+      '--master',
+      'local[*]',
+      '--conf',
+      'spark.sql.catalogImplementation=in-memory',
+      '--conf',
+      'spark.ui.enabled=false',
+      '--driver-memory',
+      '4g',
+      '-e',
+      script,
+    ]
+    run([
+      'env',
+      '-C',
+      into,
+      ...Object.entries(variables).map((pair) => pair.join('=')),
+      join(variables.SPARK_HOME, 'bin/spark-sql'),
+      ...options,
+    ])
+  })
+  return { base: join(folder, 'users') }
 }
 
 /** `vary` returns the options that differ from the plain job's. */
@@ -36,6 +66,7 @@ export default [
   job('100M rows', same, '--rows 100000000'),
   job('10M rows, written by DuckDB', stored('duckdb')),
   job("10M rows, in DuckDB's version 2 encodings", stored('duckdb-v2')),
+  job('10M rows, written by Spark', writtenBySpark),
   job('10M rows, in 5,000 files', stored('small-files')),
   job('10M rows, in one row group', stored('one-group')),
   job('10M rows, without dictionaries', stored('plain')),
