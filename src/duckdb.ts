@@ -2,9 +2,9 @@ import { createRequire } from 'node:module'
 import type { DuckDBConnection } from '@duckdb/node-api'
 import type { Run } from './run.js'
 
-export const MEMORY_BYTES = 768 << 20
+const MEMORY_BYTES = 768 << 20
 /** With more, each thread's buffers would leave too little of that for the work. */
-export const MOST_THREADS = 8
+const MOST_THREADS = 8
 
 /** `import()` would scan its hundreds of CommonJS files for their exports, which takes longer than loading them. */
 export function loadDuckDb(): typeof import('@duckdb/node-api') {
@@ -32,6 +32,16 @@ export async function withDuckDb<Result>(run: Run, work: (db: DuckDBConnection) 
     instance.closeSync()
     run.signal?.throwIfAborted()
   }
+}
+
+/** What a thread of DuckDB's reserves for its buffers and for each column, most of it never touched. It does not use fewer threads by itself. */
+const RESERVED_BYTES = { thread: 64 << 20, column: 640 << 10 }
+
+/** Sets the threads and the memory for a query that reads and writes this many columns. */
+export async function fitToColumns(db: DuckDBConnection, columns: number, run: Run): Promise<void> {
+  const threadBytes = RESERVED_BYTES.thread + columns * RESERVED_BYTES.column
+  const threads = Math.max(Math.min(Math.floor(MEMORY_BYTES / threadBytes), run.pool.size, MOST_THREADS), 1)
+  await db.run(`SET threads = ${threads}; SET memory_limit = '${Math.max(MEMORY_BYTES, threadBytes)}B'`)
 }
 
 export function sqlText(text: string): string {

@@ -1,4 +1,4 @@
-import { sqlName, sqlText, withDuckDb } from '../duckdb.js'
+import { fitToColumns, sqlName, sqlText, withDuckDb } from '../duckdb.js'
 import { LookalikeError, messageOf } from '../errors.js'
 import type { Run } from '../run.js'
 import { PREPARED_KEY, type Preparation } from '../table/prepared.js'
@@ -14,7 +14,7 @@ export interface Contents {
   table: Table
   columns: Column[]
   additions: Addition[]
-  /** The rows to keep together, in this order. */
+  /** The rows to keep together. */
   sample: Int32Array
   preparation: Preparation
 }
@@ -48,8 +48,10 @@ export function writePrepared(
     const joined = [await rowsSql(table, columns, db, true), ...sides].join(' POSITIONAL JOIN ')
     const users = `(FROM ${joined} WHERE CASE WHEN ${aligned} THEN true ELSE error('the norms are out of step with the rows') END) users`
     run.progress('Writing the prepared base', 0)
-    const sampled = `SELECT ${kept} FROM ${users} JOIN lookalike_sample sample ON users.${ROW} = sample.lookalike_sample ORDER BY sample.rowid`
-    const rest = `SELECT ${kept} FROM ${users} WHERE users.${ROW} NOT IN (FROM lookalike_sample)`
+    const [sampled, rest] = ['IN', 'NOT IN'].map(
+      (test) => `SELECT ${kept} FROM ${users} WHERE users.${ROW} ${test} (FROM lookalike_sample)`,
+    )
+    await fitToColumns(db, 2 * columns.length, run)
     const rows = groupRows(table)
     const layout = `COMPRESSION uncompressed, ROW_GROUP_SIZE ${rows}, DICTIONARY_SIZE_LIMIT ${rows >> 1}, WRITE_BLOOM_FILTER false, USE_TMP_FILE false`
     const note = `KV_METADATA {${sqlText(PREPARED_KEY)}: ${sqlText(JSON.stringify(preparation))}}`

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs'
 import type { DuckDBConnection } from '@duckdb/node-api'
-import { MEMORY_BYTES, MOST_THREADS, sqlText } from '../../duckdb.js'
+import { fitToColumns, sqlText } from '../../duckdb.js'
 import { InputError, LookalikeError, messageOf } from '../../errors.js'
 import type { Run } from '../../run.js'
 
@@ -51,18 +51,13 @@ const GROUP_ROWS = { step: 2048, most: 122_880 }
 /** Past this, a dictionary costs DuckDB more to build than it saves the scan. */
 const DICTIONARY_VALUES = 1000
 
-/** What a thread of DuckDB's reserves for its buffers and for each column, most of it never touched. It does not use fewer threads by itself. */
-const RESERVED_BYTES = { thread: 64 << 20, column: 640 << 10 }
-
 /** Writes a query's rows to a temporary Parquet file, and returns its path. A row has about `rowBytes`. */
 export async function toParquet(
   query: string,
   { columns, rowBytes }: { columns: number; rowBytes: number },
   { db, run }: Pick<Importing, 'db' | 'run'>,
 ): Promise<string> {
-  const threadBytes = RESERVED_BYTES.thread + columns * RESERVED_BYTES.column
-  const threads = Math.max(Math.min(Math.floor(MEMORY_BYTES / threadBytes), run.pool.size, MOST_THREADS), 1)
-  await db.run(`SET threads = ${threads}; SET memory_limit = '${Math.max(MEMORY_BYTES, threadBytes)}B'`)
+  await fitToColumns(db, columns, run)
   const path = run.temporaryPath('import.parquet')
   const rows = Math.min(Math.ceil(GROUP_BYTES / rowBytes / GROUP_ROWS.step) * GROUP_ROWS.step, GROUP_ROWS.most)
   // The file is read twice and removed, so packing it would cost more than it saves.
