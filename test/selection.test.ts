@@ -13,6 +13,7 @@ import {
   shop,
 } from './support/customers.js'
 import { literal, sql } from './support/duckdb.js'
+import { workspace } from './support/workspace.js'
 
 const words = (flags, ...more) => [...`${SHOP} ${flags}`.split(' '), ...more]
 const ascending = (ids) => ids.map(Number).sort((a, b) => a - b)
@@ -300,4 +301,16 @@ test('a list that is missing, empty, rounded or matches nobody is an error, and 
     /row 2.*lost digits/,
   ]
   expect(outcomes).toEqual([...errors.map((pattern) => expect.stringMatching(pattern)), [], []])
+})
+
+test("an opt-out by e-mail holds where the base's addresses are under an unusual name", async () => {
+  const space = workspace()
+  await space.parquet(
+    'users.parquet',
+    "SELECT range AS user_id, range % 7 AS visits, 'u' || range || '@example.com' AS login FROM range(200)",
+  )
+  space.write('seed.csv', 'user_id\n1\n')
+  space.write('out.csv', 'user_id,email\n5,u5@example.com\n,U6@example.com\n')
+  const { ids } = await space.expand('--base users.parquet --seed seed.csv --n 100% --exclude out.csv --method mean')
+  expect([ids.length, ids.includes('5'), ids.includes('6')]).toEqual([197, false, false])
 })

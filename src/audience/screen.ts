@@ -1,6 +1,7 @@
 import type { AudiencePlan, Plan } from '../config/plan.js'
 import { AS_ID, matchedColumns, matchList } from '../contact/lists.js'
 import { matchRows } from '../contact/match.js'
+import { withUnnamedEmail } from '../contact/unnamed-email.js'
 import type { Run } from '../run.js'
 import { Growing } from '../table/arrays.js'
 import type { Base } from '../table/open-base.js'
@@ -55,7 +56,8 @@ export class Screen {
     const ascending = (...lists: Int32Array[]): Int32Array => rowsOf(rowSetOf(table.rows, ...lists))
     return remembered(this.matched, JSON.stringify([source.file, source.match, region]), async () => {
       if (!list.rows) return { table, rows: new Int32Array(), matchedOn: [], unreadable: 0 }
-      const found = await matchList(list, base, { match: source.match, contact: plan.contact, region }, run)
+      const contact = await withUnnamedEmail(list, base.table, plan.contact, run)
+      const found = await matchList(list, base, { match: source.match, contact, region }, run)
       let rows = ascending(found.rows)
       if (rows.length && found.pairing.base.some(({ as }) => as !== AS_ID)) {
         // An id may be in several rows, of which only one has the listed address.

@@ -112,7 +112,7 @@ function peekedRows({ rows }: Table): Int32Array {
 }
 
 /** Columns whose names are not those of a field, by what their values look like. */
-async function apparentColumns(list: Table, columns: Column[], run: Run): Promise<KeyColumn[]> {
+export async function apparentColumns(list: Table, columns: Column[], run: Run): Promise<KeyColumn[]> {
   const readings = columns
     .filter(
       ({ name, type, nesting }) =>
